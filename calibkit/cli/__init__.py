@@ -1,0 +1,16 @@
+"""The `calibkit` command. Each command imports what it needs when it runs, so that --help is quick."""
+
+import typer
+
+from . import course, examples, report
+
+app = typer.Typer(
+    help="A course on checking prediction intervals, and its tools.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(course.lab)
+app.command()(examples.examples)
+app.command()(course.regenerate)
+app.command()(report.report)

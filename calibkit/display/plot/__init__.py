@@ -1,0 +1,5 @@
+"""The figures, listed in ``__init__.pyi``. Each takes an optional Axes and returns it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,10 @@
+from .calibration import calibration_curve as calibration_curve
+from .calibration import pit_histogram as pit_histogram
+from .calibration import z_histogram as z_histogram
+from .cases import intervals as intervals
+from .cases import score_components as score_components
+from .planning import power_curve as power_curve
+from .strata import coverage_by_stratum as coverage_by_stratum
+from .style import axes as axes
+from .style import panels as panels
+from .timeline import patient_timeline as patient_timeline

@@ -1,0 +1,127 @@
+"""Results as tables for people: rounded, labelled, and with their caveats."""
+
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True, repr=False)
+class Table:
+    """Formatted text in rows and columns, and the notes that belong under it."""
+
+    header: list[str]
+    rows: list[list[str]]
+    notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        lines = [self.header, *self.rows]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        text = ["  ".join(map(str.rjust, line, widths)) for line in lines]
+        return "\n".join([*text, *self.notes])
+
+    def _repr_html_(self) -> str:
+        def row(cells: list[str], tag: str) -> str:
+            return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+        body = "\n".join(row(cells, "td") for cells in self.rows)
+        notes = "".join(f"<p><small>{escape(note)}</small></p>" for note in self.notes)
+        table = f"<table><thead>{row(self.header, 'th')}</thead>\n<tbody>\n{body}\n</tbody></table>"
+        return f'<div class="mathjax_ignore">{table}{notes}</div>'  # a $ in a label is not mathematics
+
+
+def percent(value: float) -> str:
+    """A fraction as a percentage with one decimal, never rounded to a false 0% or 100%."""
+    if np.isnan(value):
+        return "–"
+    return "<0.1%" if 0 < value < 0.0005 else ">99.9%" if 0.9995 <= value < 1 else f"{value:.1%}"
+
+
+def level_text(level: float) -> str:
+    """A nominal level as people say it: 90%, 97.5%."""
+    return f"{100 * level:g}%"
+
+
+def number(value: float) -> str:
+    """Two decimals, or three significant digits where two decimals would hide a small value."""
+    if np.isnan(value):
+        return "–"
+    return f"{value:#.3g}" if 0 < abs(value) < 0.1 else f"{value:.2f}"
+
+
+def label(value: Any) -> str:
+    """A group's label as one line of plain text."""
+    if pd.isna(value):
+        return "(blank)"
+    text = f"{value:.10g}" if isinstance(value, float) else str(value)
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def with_unit(text: str, unit: str | None) -> str:
+    """A heading with its unit, if that is known."""
+    return f"{text} ({label(unit)})" if unit else text
+
+
+def show(results: pd.DataFrame, *, columns: list[str] | None = None) -> Table:
+    """Format a table of results, such as that of `summarize` or `bootstrap`, for reading.
+
+    A `_low` and `_high` pair becomes one column, and notes say what the numbers assume.
+
+    Parameters
+    ----------
+    columns
+        The columns to show, if not all. The pair that belongs to a column comes with it.
+
+    Examples
+    --------
+    >>> show(pd.DataFrame({"level": [0.9], "coverage": [0.85], "mean_width": [4.123]}))
+    Level  Coverage  Mean width
+      90%     85.0%        4.12
+    """
+    unit = results.attrs.get("unit")
+    paired = [name for name in results if f"{name}_low" in results and f"{name}_high" in results]
+    limits = {f"{name}_{side}" for name in paired for side in ("low", "high")}
+    if columns is None:
+        idle = {"missing"} if "missing" in results and not results["missing"].any() else set()
+        columns = [name for name in results.columns if name not in limits | idle | {"reason"}]
+
+    shown: list[tuple[str, list[str]]] = []
+    for name in columns:
+        form = FORMATS.get(name, number if results[name].dtype.kind == "f" else label)
+        words = str(name).replace("_", " ")
+        heading = HEADINGS.get(name, label(words[:1].upper() + words[1:]))
+        shown.append((with_unit(heading, unit if name in IN_UNITS else None), [*map(form, results[name])]))
+        if name in paired:
+            pairs = zip(results[f"{name}_low"], results[f"{name}_high"], strict=True)
+            cells = ["–" if np.isnan(low) else f"{form(low)} to {form(high)}" for low, high in pairs]
+            confidence = results.attrs.get("confidence")
+            shown.append((f"{level_text(confidence)} CI" if confidence else "CI", cells))
+    rows = [list(row) for row in zip(*(cells for _, cells in shown), strict=True)]
+    return Table([heading for heading, _ in shown], rows, tuple(notes(results)))
+
+
+def notes(results: pd.DataFrame) -> list[str]:
+    """What a reader must be told about a table of results."""
+    said = []
+    if results.attrs.get("independent"):
+        said.append("There is no patient column, so the forecasts were assumed to be independent cases.")
+    if results.attrs.get("weight") == "patient":
+        said.append("Each patient counts equally: coverage, width and score are means of patients' means.")
+    if "resamples" in results.attrs:
+        said.append(f"Percentile intervals from {results.attrs['resamples']:,} resamples of patients.")
+    if {"patients", "coverage_low"} <= set(results) and (
+        (results["patients"] == 1) & results["coverage_low"].isna()
+    ).any():
+        said.append("One patient gives no confidence interval: it cannot show how patients differ.")
+    if "undecided" in results and results["undecided"].any():
+        said.append("Undecided: outcome and lower bound are both under the limit; counted as covered.")
+    if "reason" in results:
+        said.extend(reason for reason in results["reason"].dropna().unique() if reason)
+    return said
+
+
+FORMATS: dict[str, Any] = {"level": level_text, "coverage": percent}
+HEADINGS = {"n": "Forecasts", "wis": "WIS", "rmse": "RMSE", "mae": "MAE", "sd": "SD", "pit": "PIT"}
+IN_UNITS = {"observed", "lower", "upper", "width", "score", "mean_width", "mean_score", "difference", "wis"}

@@ -1,0 +1,1 @@
+"""The forecast table: read, convert, validate, summarize and compare."""

@@ -1,0 +1,67 @@
+"""Numbering the rows of a table by group, so that sums per group are one `np.bincount`."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..stats.arrays import Ints
+
+
+class Labels(NamedTuple):
+    """A column as integer codes into its distinct values."""
+
+    codes: Ints
+    values: Any
+
+
+class Groups(NamedTuple):
+    """Each row's group, the number of groups, and per column the groups' labels."""
+
+    codes: Ints
+    size: int
+    keys: dict[str, Any]
+
+
+def factorize(column: pd.Series, *, sort: bool = False) -> Labels:
+    """Code a column. A missing value, or text that is empty or all spaces, gets the code -1."""
+    in_python = column.dtype == object or getattr(column.dtype, "storage", None) == "python"
+    codes, values = pd.factorize(np.asarray(column.array) if in_python else column.array, sort=sort)
+    if column.dtype.kind not in "biuf":
+        blank = [i for i, v in enumerate(values.tolist()) if isinstance(v, str) and not v.strip()]
+        if blank:
+            kept = np.delete(np.arange(len(values)), blank)
+            renumber = np.full(len(values) + 1, -1)
+            renumber[kept] = np.arange(len(kept))
+            codes, values = renumber[codes], values[kept]
+    return Labels(codes, values)
+
+
+def compact(codes: Ints, size: int) -> Labels:
+    """Renumber codes from range(size) without gaps, keeping their order."""
+    if size > 8 * len(codes):
+        return Labels(*pd.factorize(codes, sort=True))
+    present = np.zeros(size, dtype=bool)
+    present[codes] = True
+    used = np.flatnonzero(present)
+    return Labels(codes if len(used) == size else (np.cumsum(present) - 1)[codes], used)
+
+
+def cross(columns: Mapping[str, Labels], rows: int) -> Groups:
+    """The combinations of labels that occur, in order. A blank label is a group of its own, the last."""
+    codes, size = np.zeros(rows, dtype=np.intp), 1
+    picked: dict[str, Ints] = {}
+    for name, (column, values) in columns.items():
+        width = len(values) + 1
+        if column.min() < 0:
+            column = np.where(column < 0, len(values), column)
+        codes, used = compact(codes * width + column if size > 1 else column, size * width)
+        picked = {other: pick[used // width] for other, pick in picked.items()}
+        picked[name] = np.where(used % width == len(values), -1, used % width)
+        size = len(used)
+    return Groups(codes, size, {name: _take(columns[name].values, pick) for name, pick in picked.items()})
+
+
+def _take(values: Any, pick: Ints) -> Any:
+    return pd.api.extensions.take(values, pick, allow_fill=True) if pick.min() < 0 else values[pick]

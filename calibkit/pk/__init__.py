@@ -1,0 +1,1 @@
+"""One-compartment forecasters, virtual patients, and the real data set."""

@@ -1,0 +1,1 @@
+"""Copying, regenerating and serving the course files."""

@@ -1,0 +1,15 @@
+from .lesson00 import one_forecast as one_forecast
+from .lesson01 import coverage_uncertainty as coverage_uncertainty
+from .lesson01 import repeated_studies as repeated_studies
+from .lesson02 import stretch_and_shift as stretch_and_shift
+from .lesson03 import beat_the_quantiles as beat_the_quantiles
+from .lesson03 import score_one_case as score_one_case
+from .lesson04 import false_alarms as false_alarms
+from .lesson04 import pooling as pooling
+from .lesson05 import repeated_forecasts as repeated_forecasts
+from .lesson06 import one_patient as one_patient
+from .lesson06 import virtual_trial as virtual_trial
+from .lesson07 import forecast_shape as forecast_shape
+from .lesson08 import quantification_limit as quantification_limit
+from .lesson09 import study_size as study_size
+from .lesson10 import newborn as newborn

@@ -1,0 +1,83 @@
+import re
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+
+import calibkit as ck
+from calibkit.teaching.answers import Choice, Number
+from calibkit.teaching.course.copy import course_root
+from calibkit.teaching.course.regenerate import execute
+from calibkit.teaching.questions import LESSONS, of_lesson
+
+each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids="lesson{:02d}".format)
+
+
+def notebook(part, lesson):
+    (path,) = (course_root() / part).glob(f"{lesson:02d}_*.ipynb")
+    return nbformat.read(path, 4)
+
+
+def replies(cells):
+    texts = [o.get("data", {}).get("text/plain", "") for cell in cells for o in cell.get("outputs", [])]
+    return [found.groups() for text in texts if (found := re.match(r". (\d+\.\d+): ([\w ]+)\.", text))]
+
+
+@each_lesson
+def test_the_solution_passes_every_check_of_its_lesson_in_order(lesson):
+    """nbval holds these stored replies equal to fresh ones."""
+    assert len(of_lesson(lesson)) >= 6
+    assert replies(notebook("solutions", lesson).cells) == [(name, "Right") for name in of_lesson(lesson)]
+
+
+@each_lesson
+def test_the_untouched_exercises_run_clean_and_pass_no_check(lesson):
+    cells = execute(notebook("exercises", lesson), course_root() / "exercises").cells
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    assert replies(cells) == [(name, "Not attempted") for name in of_lesson(lesson)]
+    assert not [output for output in outputs if output.get("name") == "stderr"]
+    assert outputs[-1].data["text/plain"].startswith(f"0 of {len(of_lesson(lesson))} checks passed")
+
+
+@each_lesson
+def test_every_slip_fails_with_its_own_message(lesson):
+    for name, question in of_lesson(lesson).items():
+        assert ck.check(name, question.answer).status == "right", name
+        assert question.slips and len({why for _, why in question.slips}) == len(question.slips), name
+        for slip, why in question.slips:
+            reply = ck.check(name, slip)
+            assert (reply.status, reply.message) == ("wrong", why), name
+
+
+@each_lesson
+def test_hints_are_graded_and_no_hint_or_slip_holds_the_answer(lesson):
+    for name, question in of_lesson(lesson).items():
+        assert len(question.hints) >= 2, name
+        assert ck.hint(name, 2).message.startswith(question.hints[1])
+        if isinstance(question, Number) and np.ndim(question.answer) == 0:
+            for text in [*question.hints, *(why for _, why in question.slips)]:
+                for number in re.findall(r"\d+\.\d\d+|\d\d+", text):
+                    assert not ck.check(name, number), f"{name}: {text}"
+
+
+@each_lesson
+def test_each_option_in_the_notebook_has_its_reason(lesson):
+    text = "\n".join(cell.source for cell in notebook("exercises", lesson).cells)
+    for name, question in of_lesson(lesson).items():
+        if isinstance(question, Choice) and len(question.answer) == 1:
+            section = re.search(
+                rf"^## {re.escape(name)} .*?ck\.check", text, re.MULTILINE | re.DOTALL
+            ).group()
+            assert re.findall(r"^- \*\*(\w)\.\*\*", section, re.MULTILINE) == list(question.reasons), name
+
+
+@each_lesson
+def test_no_answer_at_all_makes_a_check_raise(lesson, capsys):
+    odd = ["eighty", "85%%", [], {}, {1, 2}, [[1, 2], [3]], float("nan"), 1j, 10**400, object(), pd.NA]
+    odd += [pd.Series([-7, -8, -9]), pd.DataFrame({"a": [-1, -2]}), print, lambda: 1, lambda *_: 1 / 0]
+    odd += [lambda *_: "text", lambda *_: [[1], [2, 3]], lambda *_: exit(), str]
+    for name in of_lesson(lesson):
+        assert [ck.check(name, answer).status for answer in odd] == ["wrong"] * len(odd), name
+        assert {ck.check(name, blank).status for blank in (..., None, "", (..., ...))} == {"not attempted"}
+    assert capsys.readouterr().out == ""

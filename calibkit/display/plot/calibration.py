@@ -1,0 +1,163 @@
+"""Figures of the whole forecast: coverage against level, and histograms of the PIT and of z."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from scipy.special import ndtr
+
+from ...forecasts.diagnostics import Sample, pit_samples, validate_cases, z_samples
+from ...forecasts.summary import summarize_checked
+from ...forecasts.table import Checked, validate
+from ...stats.arrays import Floats
+from ...stats.diagnostics import BAND_CONFIDENCE, Histogram, histogram
+from ..tables import label, level_text
+from .style import INK, MISS, NOMINAL, ORANGE, SERIES, SKY, axes, bars, frame, plain, segments
+
+Z_EDGES = np.linspace(-4.5, 4.5, 19)  # the two outer bins also take everything beyond them
+FINE_BINS_FROM = 1000  # cases; a smaller sample gets 10 PIT bins, not 20
+
+
+def calibration_curve(forecasts: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Observed against nominal coverage at each of the table's levels, with one curve per method.
+
+    The bars are the 95% confidence intervals of `summarize`, and hold for each level by itself. If
+    censored outcomes leave cases undecided, a bar reaches down to the limit with all of those missed.
+    """
+    return draw_calibration(ax, validate(forecasts))
+
+
+def draw_calibration(ax: Axes | None, checked: Checked) -> Axes:
+    """`calibration_curve` for a table that has been validated already."""
+    summary = summarize_checked(checked)
+    methods = list(
+        summary.groupby(summary.get("method", np.zeros(len(summary))), dropna=False, observed=True)
+    )
+    if len(methods) > len(SERIES):
+        raise ValueError(f"{len(methods)} methods are too many to draw (at most {len(SERIES)}). Select some.")
+    low, remarks = summary["coverage_low"], []
+    if checked.undecided is not None and checked.undecided.any():
+        all_missed = replace(
+            checked, observed=np.where(checked.undecided, checked.lower - 1, checked.observed)
+        )
+        low = summarize_checked(all_missed)["coverage_low"]
+        remarks.append("Bars allow for censoring")
+    if checked.patient is None:
+        remarks.append("Cases taken as independent")
+    ax = ax or axes()
+    for i, (method, rows) in enumerate(methods):
+        name = plain(label(method)[:30]).lstrip("_") if "method" in summary else "Observed"
+        aside = 0.008 * (i - (len(methods) - 1) / 2)  # so that one method's bars do not hide another's
+        draw_curve(
+            ax, rows["level"] + aside, rows["coverage"], low[rows.index], rows["coverage_high"], name, i
+        )
+    return curve_frame(ax, *remarks)
+
+
+def draw_curve(ax: Axes, level: Any, rate: Any, low: Any, high: Any, name: str, series: int = 0) -> None:
+    """One method's marks in `calibration_curve`, from arrays."""
+    colour, marker = SERIES[series]
+    segments(ax, level, low, level, high, color=colour, linewidth=1.5)
+    ax.plot(level, rate, color=colour, marker=marker, markersize=4, linewidth=1, label=name)
+
+
+def curve_frame(ax: Axes, *remarks: str) -> Axes:
+    """The diagonal and the frame of `calibration_curve`."""
+    ax.plot([0, 1], [0, 1], **NOMINAL, label="Nominal", zorder=1)
+    xlabel = "\n".join(["Nominal level", *remarks])
+    limits: dict[str, Any] = {"xlim": (0, 1.02), "ylim": (0, 1.02)}
+    return frame(ax, xlabel=xlabel, ylabel="Coverage, 95% CI", percent="xy", legend=_columns(ax), **limits)
+
+
+def pit_histogram(forecasts: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """One method's PIT values, each case once, randomized where the outcome is censored.
+
+    A calibrated method keeps *all* its bars inside the band in about 95% of studies. The band takes
+    patients as independent, and widens where one patient's cases fall in the same bin.
+    """
+    sample = _one_method(pit_samples(validate_cases(forecasts)), "a pit")
+    ax = ax or axes()
+    draw_pit(ax, sample)
+    return ax
+
+
+def draw_pit(ax: Axes, sample: Sample, *, top: float | None = None) -> Histogram:
+    """`pit_histogram` for one of `pit_samples`. A bar taller than `top` is cut off under an arrowhead."""
+    edges = np.linspace(0, 1, 11 if len(sample.values) < FINE_BINS_FROM else 21).round(2)
+    result = histogram(sample.values, edges, np.diff(edges), sample.patient)
+    _draw_histogram(ax, edges, result, top)
+    frame(ax, xlabel=f"PIT\n{_size(sample)}", xticks=np.linspace(0, 1, 6))
+    return result
+
+
+def z_histogram(forecasts: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """One method's standardized errors, each case once. The outer bars hold all errors beyond ±4.
+
+    The band is like that of `pit_histogram`, but also assumes *normal* forecasts: a skewed forecast
+    can leave it and be calibrated. Censored outcomes have no z, so they are in no bar, and the band
+    is lowered by what the forecasts put under the limit.
+    """
+    sample = _one_method(z_samples(validate_cases(forecasts)), "a mean and an sd")
+    ax = ax or axes()
+    draw_z(ax, sample)
+    return ax
+
+
+def draw_z(ax: Axes, sample: Sample, *, top: float | None = None) -> Histogram:
+    """`z_histogram` for one of `z_samples`. A bar taller than `top` is cut off under an arrowhead."""
+    edges = np.r_[-np.inf, Z_EDGES[1:-1], np.inf]
+    under_limit = 0 if sample.floor is None else ndtr(sample.floor)
+    expected = np.diff([np.maximum(ndtr(edge), under_limit).mean() for edge in edges])
+    result = histogram(sample.values, edges, expected, sample.patient)
+    _draw_histogram(ax, Z_EDGES, result, top, ", if normal")
+    ticks = {-4: "≤−4", -2: "−2", 0: "0", 2: "2", 4: "≥4"}
+    frame(ax, xlabel=f"Standardized error z\n{_size(sample)}", xlabels=ticks)
+    return result
+
+
+def _draw_histogram(
+    ax: Axes, edges: Floats, result: Histogram, top: float | None, condition: str = ""
+) -> None:
+    x, width = (edges[:-1] + edges[1:]) / 2, edges[1] - edges[0]
+    top = top or 1.08 * max(result.share.max(), result.high.max(), 1.5 * result.expected.max(), 0.01)
+    share, cut = result.share.clip(max=top), result.share > top
+    bars(ax, x, share, width=0.9 * width, facecolor=SKY)
+    name = f"{level_text(BAND_CONFIDENCE)} band{condition}"
+    bars(ax, x, result.high, bottom=result.low, width=width, facecolor=INK, alpha=0.2, label=name)
+    ax.plot(np.repeat(edges, 2)[1:-1], np.repeat(result.expected, 2), color=INK, linewidth=0.8)
+    stray = result.outside & ~cut
+    ax.plot(x[stray], share[stray], **MISS, markersize=6, label="Outside", clip_on=False, in_layout=False)
+    if cut.any():
+        ax.plot(x[cut], 0.97 * share[cut], "^", color=ORANGE, markersize=7)
+    limits: dict[str, Any] = {"xlim": (edges[0], edges[-1]), "ylim": (0, top)}
+    frame(ax, ylabel="Share of cases", percent="y", legend=_columns(ax), **limits)
+    ax.locator_params(axis="y", steps=[1, 2, 5, 10], nbins=6)  # whole percentages
+
+
+def _size(sample: Sample) -> str:
+    """What the band rests on, in words."""
+    cases, censored = len(sample.values), np.isnan(sample.values).sum()
+    if sample.patient is None:
+        words = f"n = {cases:,}, taken as independent"
+    else:
+        words = f"n = {cases:,}, patients: {np.count_nonzero(np.bincount(sample.patient)):,}"
+    return words + (f"\nCensored, in no bar: {censored:,}" if censored else "")
+
+
+def _columns(ax: Axes) -> int:
+    """How many legend entries fit side by side."""
+    inches = ax.bbox.width / ax.figure.dpi
+    return 4 if inches > 4.5 else 2 if inches > 2.2 else 1
+
+
+def _one_method(samples: dict[Any, Sample], needed: str) -> Sample:
+    if not samples:
+        raise ValueError(f"No case has both an outcome and {needed}, so there is nothing to draw.")
+    if len(samples) > 1:
+        raise ValueError(
+            f"This figure shows one method, and the table has {len(samples)}. Select the rows first, as in "
+            f"forecasts[forecasts.method == {label(next(iter(samples)))!r}]."
+        )
+    return next(iter(samples.values()))

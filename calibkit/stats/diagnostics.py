@@ -1,0 +1,132 @@
+"""Standardized errors, the PIT, and reference bands for their histograms (lesson 07)."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import betainc
+
+from .arrays import Bools, Floats, Ints, Place, as_arrays, position
+from .confidence import patient_intervals
+
+BAND_CONFIDENCE = 0.95
+
+
+class Histogram(NamedTuple):
+    """Per bin: the share of cases, the share that calibration implies, and the reference band."""
+
+    share: Floats
+    expected: Floats
+    low: Floats
+    high: Floats
+
+    @property
+    def outside(self) -> Bools:
+        """The bins that leave the band."""
+        return (self.share < self.low) | (self.share > self.high)
+
+
+def standardized_errors(observed: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> Floats:
+    """Each error in units of its own forecast's SD. It is positive if the outcome was above the mean.
+
+    z = (y − μ) / σ
+
+    Parameters
+    ----------
+    observed, mean, sd
+        Outcomes, and the means and standard deviations of their predictive distributions.
+
+    Examples
+    --------
+    >>> standardized_errors([18, 18], [15, 24], [2, 12]).tolist()
+    [1.5, -0.5]
+    """
+    y, mu, sigma = as_arrays(observed=observed, mean=mean, sd=sd)
+    return checked_errors(y, mu, sigma)
+
+
+def checked_errors(y: Floats, mean: Floats, sd: Floats, place: Place = position) -> Floats:
+    """`standardized_errors` for arrays in which NaN may mark a missing value."""
+    _refuse(np.isinf(y), y, "the outcome is {:g}. An outcome must be finite.", place)
+    _refuse(np.isinf(mean), mean, "mean is {:g}. A predictive mean must be finite.", place)
+    _refuse((sd <= 0) | np.isinf(sd), sd, "sd is {:g}. A predictive SD must be positive and finite.", place)
+    return (y - mean) / sd
+
+
+def randomized_pit(below: ArrayLike, at_or_below: ArrayLike, *, seed: int = 0) -> Floats:
+    """The PIT of outcomes that may lie on a point mass: a uniform draw from the jump in the CDF.
+
+    u = F(y−) + V (F(y) − F(y−)), with V uniform between 0 and 1
+
+    Parameters
+    ----------
+    below, at_or_below
+        The forecast's probabilities of a value under the outcome, F(y−), and of one no greater, F(y).
+        For an outcome below a limit of quantification they are 0 and F(limit).
+
+    Examples
+    --------
+    >>> randomized_pit([0, 0.7], [0.3, 0.7]).round(3).tolist()
+    [0.165, 0.7]
+    """
+    low, high = as_arrays(below=below, at_or_below=at_or_below)
+    check_probabilities(low, "below")
+    check_probabilities(high, "at_or_below")
+    _refuse(low > high, low, "below is {:g}, more than at_or_below. Are the two swapped?", position)
+    return low + np.random.RandomState(seed).uniform(size=low.shape) * (high - low)
+
+
+def check_probabilities(values: Floats, name: str, place: Place = position) -> None:
+    """Refuse values outside [0, 1]. NaN passes."""
+    message = name + " is {:.16g}. It must be a probability from 0 to 1, such as 0.25 for 25%."
+    _refuse((values < 0) | (values > 1), values, message, place)
+
+
+def histogram(values: Floats, edges: Floats, expected: Floats, patient: Ints | None = None) -> Histogram:
+    """Bin the values, with a band that *all* bins of a calibrated method stay inside in 95% of studies.
+
+    Each bin's count is binomial, and the 5% of false alarms is shared out among the bins
+    (Bonferroni). Patients are taken as independent. If they have several cases, each bin's band is
+    that of its effective sample size, as in `patient_interval`, and is approximate.
+
+    Parameters
+    ----------
+    values
+        One per case. NaN counts as a case that is in no bin.
+    expected
+        Each bin's probability under calibration.
+    patient
+        Each case's patient as a code from 0, if patients can have several cases.
+    """
+    n, bins = len(values), len(expected)
+    size = np.full(bins, n)
+    if patient is not None and (cases := np.bincount(patient)).max() > 1:
+        bin_of = np.where(np.isnan(values), -1, np.searchsorted(edges[1:-1], values, side="right"))
+        size = np.array([_effective_size(patient[bin_of == b], cases) for b in range(bins)])
+    tail = (1 - BAND_CONFIDENCE) / 2 / bins
+    low, high = (
+        np.array([_binomial_quantile(q, m, p) / m for m, p in zip(size, expected, strict=True)])
+        for q in (tail, 1 - tail)
+    )
+    return Histogram(np.histogram(values, edges)[0] / n, expected, low, high)
+
+
+def _effective_size(in_bin: Ints, cases: Ints) -> int:
+    """How many independent cases one bin's share is worth, given the patient of each case in it."""
+    x, n = np.bincount(in_bin, minlength=len(cases))[cases > 0], cases[cases > 0]
+    if len(n) == 1:
+        return 1
+    result = patient_intervals(x.astype(float), n.astype(float), np.zeros(len(n), dtype=np.intp), 1)
+    return round(float(result.effective_size[0]))
+
+
+def _binomial_quantile(q: float, n: int, p: float) -> int:
+    """The smallest x with P(X ≤ x) ≥ q."""
+    return bisect_left(range(n), q, key=lambda x: float(betainc(n - x, x + 1, 1 - p)))
+
+
+def _refuse(wrong: Bools, values: Floats, message: str, place: Place) -> None:
+    if wrong.any():
+        i = int(wrong.argmax())
+        raise ValueError(f"At {place(i)}, {message.format(values.flat[i])}")

@@ -124,7 +124,7 @@ def pit_values(forecasts: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
     --------
     >>> table = pd.DataFrame({"observed": [1, 6], "lower": 1, "upper": 7, "lloq": 2, "pit": [0.3, 0.9]})
     >>> pit_values(table)["pit"].round(3).tolist()
-    [0.165, 0.9]
+    [0.242, 0.9]
     """
     checked = validate_cases(forecasts)
     cases, pit = _pit(checked, seed)

@@ -68,13 +68,14 @@ def randomized_pit(below: ArrayLike, at_or_below: ArrayLike, *, seed: int = 0) -
     Examples
     --------
     >>> randomized_pit([0, 0.7], [0.3, 0.7]).round(3).tolist()
-    [0.165, 0.7]
+    [0.242, 0.7]
     """
     low, high = as_arrays(below=below, at_or_below=at_or_below)
     check_probabilities(low, "below")
     check_probabilities(high, "at_or_below")
     _refuse(low > high, low, "below is {:g}, more than at_or_below. Are the two swapped?", position)
-    return low + np.random.RandomState(seed).uniform(size=low.shape) * (high - low)
+    random = np.random.RandomState([seed, 7])  # not RandomState(seed), which may have made the outcomes
+    return low + random.uniform(size=low.shape) * (high - low)
 
 
 def check_probabilities(values: Floats, name: str, place: Place = position) -> None:

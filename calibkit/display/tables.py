@@ -122,6 +122,18 @@ def notes(results: pd.DataFrame) -> list[str]:
     return said
 
 
-FORMATS: dict[str, Any] = {"level": level_text, "coverage": percent}
-HEADINGS = {"n": "Forecasts", "wis": "WIS", "rmse": "RMSE", "mae": "MAE", "sd": "SD", "pit": "PIT"}
+FORMATS: dict[str, Any] = {
+    "level": level_text,
+    "mean_z": lambda z: "–" if np.isnan(z) else f"{z:z.2f}",
+    **dict.fromkeys(["coverage", "baseline_coverage", "beyond_2", "beyond_3"], percent),
+}
+HEADINGS = {
+    "n": "Forecasts",
+    "sd_z": "SD of z",
+    "min_z": "Lowest z",
+    "max_z": "Highest z",
+    "beyond_2": "Beyond ±2",
+    "beyond_3": "Beyond ±3",
+    **{name: name.upper() for name in ("wis", "rmse", "mae", "sd", "pit")},
+}
 IN_UNITS = {"observed", "lower", "upper", "width", "score", "mean_width", "mean_score", "difference", "wis"}

@@ -45,7 +45,7 @@ def bootstrap(
     checked = validate(forecasts, level=level)
     groups = checked.groups(by)
     patients = Patients.of(checked, groups)
-    per_row = (None, checked.covered, checked.parts.width, checked.parts.score)
+    per_row = (None, checked.covered, checked.width, checked.score)
     sums = np.column_stack([patients.sum(values) for values in per_row])
 
     random = np.random.RandomState(seed)

@@ -26,16 +26,16 @@ class Groups(NamedTuple):
 
 def factorize(column: pd.Series, *, sort: bool = False) -> Labels:
     """Code a column. A missing value, or text that is empty or all spaces, gets the code -1."""
-    in_python = column.dtype == object or getattr(column.dtype, "storage", None) == "python"
-    codes, values = pd.factorize(np.asarray(column.array) if in_python else column.array, sort=sort)
-    if column.dtype.kind not in "biuf":
-        blank = [i for i, v in enumerate(values.tolist()) if isinstance(v, str) and not v.strip()]
-        if blank:
-            kept = np.delete(np.arange(len(values)), blank)
-            renumber = np.full(len(values) + 1, -1)
-            renumber[kept] = np.arange(len(kept))
-            codes, values = renumber[codes], values[kept]
-    return Labels(codes, values)
+    all_text = isinstance(column.dtype, pd.StringDtype)
+    in_python = getattr(column.dtype, "storage", None) == "python"  # then plain objects are quicker
+    data: Any = np.asarray(column.array) if in_python else column.values
+    codes, values = pd.factorize(data, sort=sort, size_hint=min(len(column), 2**10 if sort else 2**18))
+    if column.dtype.kind in "biuf" or (all_text and all(map(str.strip, values))):
+        return Labels(codes, values)
+    kept = np.flatnonzero([not isinstance(value, str) or value.strip() != "" for value in values.tolist()])
+    renumber = np.full(len(values) + 1, -1)
+    renumber[kept] = np.arange(len(kept))
+    return Labels(renumber[codes], values[kept])
 
 
 def compact(codes: Ints, size: int) -> Labels:
@@ -53,10 +53,13 @@ def cross(columns: Mapping[str, Labels], rows: int) -> Groups:
     codes, size = np.zeros(rows, dtype=np.intp), 1
     picked: dict[str, Ints] = {}
     for name, (column, values) in columns.items():
-        width = len(values) + 1
+        width = len(values)
         if column.min() < 0:
-            column = np.where(column < 0, len(values), column)
-        codes, used = compact(codes * width + column if size > 1 else column, size * width)
+            column, width = np.where(column < 0, width, column), width + 1
+        if width == 1:
+            used = np.arange(size)
+        else:
+            codes, used = compact(codes * width + column if size > 1 else column, size * width)
         picked = {other: pick[used // width] for other, pick in picked.items()}
         picked[name] = np.where(used % width == len(values), -1, used % width)
         size = len(used)

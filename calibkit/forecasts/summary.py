@@ -93,18 +93,23 @@ def summarize_checked(
     def count(rows: Any) -> Any:
         return np.bincount(groups.codes[rows], minlength=groups.size)
 
+    def mean(rows: Floats) -> Any:
+        return total(w * patients.sum(rows)) / total(w * n)
+
+    counted, covered, below = total(n).astype(np.int64), total(x).astype(np.int64), count(checked.below)
+    mean_width = mean(checked.width)
     columns = {
-        "n": total(n).astype(np.int64),
+        "n": counted,
         "patients": total(None),
         "missing": count(~checked.usable),
-        "covered": total(x).astype(np.int64),
-        "below": count(checked.below),
-        "above": count(checked.above),
+        "covered": covered,
+        "below": below,
+        "above": counted - covered - below,
         "coverage": interval.coverage,
         "coverage_low": interval.low,
         "coverage_high": interval.high,
-        "mean_width": total(w * patients.sum(checked.parts.width)) / total(w * n),
-        "mean_score": total(w * patients.sum(checked.parts.score)) / total(w * n),
+        "mean_width": mean_width,
+        "mean_score": mean_width + mean(checked.penalty),
     }
     if checked.censored is not None and checked.undecided is not None:
         columns["censored"] = count(checked.censored & checked.usable)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..stats.arrays import Bools, Floats, Ints, check_intervals, probability
-from ..stats.intervals import ScoreParts, unchecked_parts
+from ..stats.intervals import ScoreParts, miss_penalty
 from .groups import Groups, Labels, compact, cross, factorize
 
 By = str | Sequence[str] | None
@@ -62,10 +62,25 @@ class Checked:
         return level
 
     @cached_property
-    def parts(self) -> ScoreParts:
-        """Each row's width and penalties. Read them only where `usable`."""
+    def width(self) -> Floats:
+        """Each row's width. Read it, like `penalty`, `score` and `parts`, only where `usable`."""
+        return self.upper - self.lower
+
+    @cached_property
+    def penalty(self) -> Floats:
+        """Each row's penalty for a miss."""
         level = self.level if len(self.levels.values) > 1 else self.levels.values[0]
-        return unchecked_parts(self.observed, self.lower, self.upper, level)
+        return miss_penalty(self.observed, self.lower, self.upper, level)
+
+    @property
+    def score(self) -> Floats:
+        """Each row's interval score."""
+        return self.width + self.penalty
+
+    @property
+    def parts(self) -> ScoreParts:
+        """Each row's width, and its penalty by side."""
+        return ScoreParts(self.width, self.penalty * self.below, self.penalty * self.above)
 
     def groups(self, by: By = None) -> Groups:
         """Group the rows by method, level and the columns in `by`."""
@@ -204,9 +219,10 @@ def _select_level(frame: pd.DataFrame, level: float | None) -> tuple[pd.DataFram
         return frame, Labels(zeros, wanted)
 
     column = numbers(frame, "level")
-    codes, raw = (zeros, column[:1]) if (column == column[0]).all() else pd.factorize(column)
-    if not (valid := (column > 0) & (column < 1)).all():
-        i = int(valid.argmin())
+    low, high = column.min(), column.max()
+    codes, raw = (zeros, column[:1]) if low == high else pd.factorize(column)
+    if not 0 < low <= high < 1:
+        i = int(((column > 0) & (column < 1)).argmin())
         probability(column[i], f"At {place(frame, i)}, level")
     values, merged = np.unique(raw.round(LEVEL_DECIMALS), return_inverse=True)
     if wanted is not None and wanted[0] not in values:

@@ -53,17 +53,15 @@ def score_parts(observed: ArrayLike, lower: ArrayLike, upper: ArrayLike, *, leve
     ScoreParts(width=array([4., 4.]), below=array([ 0., 40.]), above=array([20.,  0.]))
     """
     y, low, high = as_intervals(observed, lower, upper)
-    return unchecked_parts(y, low, high, probability(level, "level"))
+    penalty = miss_penalty(y, low, high, probability(level, "level"))
+    return ScoreParts(width=high - low, below=penalty * (y < low), above=penalty * (y > high))
 
 
-def unchecked_parts(y: Floats, lower: Floats, upper: Floats, level: float | Floats) -> ScoreParts:
-    """`score_parts` for arrays that have been checked already. Each case may have its own level."""
+def miss_penalty(y: Floats, lower: Floats, upper: Floats, level: float | Floats) -> Floats:
+    """2/α times the distance from each outcome to its interval, for arrays that are checked already."""
     alpha = np.round(1 - level, 15)  # 1 - 0.9 is not quite 0.1 in floating point
-    return ScoreParts(
-        width=upper - lower,
-        below=(lower - y).clip(min=0) * (2 / alpha),
-        above=(y - upper).clip(min=0) * (2 / alpha),
-    )
+    penalty: Floats = abs(np.clip(y, lower, upper) - y) * (2 / alpha)
+    return penalty
 
 
 def interval_score(observed: ArrayLike, lower: ArrayLike, upper: ArrayLike, *, level: float) -> Floats:
@@ -83,4 +81,5 @@ def interval_score(observed: ArrayLike, lower: ArrayLike, upper: ArrayLike, *, l
     >>> interval_score([10, 23, 26, 41], [8, 18, 28, 38], [12, 22, 32, 42], level=0.9).tolist()
     [4.0, 24.0, 44.0, 4.0]
     """
-    return score_parts(observed, lower, upper, level=level).score
+    y, low, high = as_intervals(observed, lower, upper)
+    return (high - low) + miss_penalty(y, low, high, probability(level, "level"))

@@ -8,16 +8,23 @@ BLOCK = 2**16  # patients drawn at a time, which bounds the memory
 
 
 def resampled_totals(sums: Floats, resamples: int, random: np.random.RandomState) -> Floats:
-    """Draw k of the k rows of `sums` with replacement and add them up, `resamples` times."""
-    k = len(sums)
+    """Draw k of the k rows of `sums` with replacement and add them up, `resamples` times.
+
+    A resample is fixed by how many times each patient is drawn. Drawing is the slow part, so each
+    list of such counts is dealt to the patients in several random orders. Every one is an ordinary
+    resample, because the draw treats all patients alike.
+    """
+    k, quantities = sums.shape
+    orders = min(max(k - 4, 1), 16)  # a handful of patients has too few different orders
+    shuffled = sums[random.random_sample((orders, k)).argsort().T].reshape(k, -1)
+    lists, step = -(-resamples // orders), max(1, BLOCK // k)
     totals = []
-    step = max(1, BLOCK // k)
-    for start in range(0, resamples, step):
-        rows = min(step, resamples - start)
-        drawn = random.randint(k, size=(rows, k)) + k * np.arange(rows)[:, None]
+    for start in range(0, lists, step):
+        rows = min(step, lists - start)
+        drawn = random.randint(k, size=(rows, k), dtype=np.int32) + k * np.arange(rows)[:, None]
         times_drawn = np.bincount(drawn.ravel(), minlength=rows * k).reshape(rows, k)
-        totals.append(times_drawn @ sums)
-    return np.concatenate(totals)
+        totals.append(times_drawn @ shuffled)
+    return np.concatenate(totals).reshape(-1, quantities)[:resamples]
 
 
 def percentile_intervals(
@@ -33,7 +40,8 @@ def percentile_intervals(
     if len(sums) > 1:
         sums = sums[np.lexsort(sums.T)]  # so that the order of the patients changes nothing
         totals = resampled_totals(np.where(np.isinf(sums), 0, sums), resamples, random)
-        tails = [(1 - confidence) / 2, (1 + confidence) / 2]
-        result[1:] = np.quantile(totals[:, 1:] / totals[:, :1], tails, axis=0)
+        means = np.sort(np.ascontiguousarray(totals.T[1:]) / totals.T[0])
+        tail = round((resamples - 1) * (1 - confidence) / 2)
+        result[1:] = means[:, tail], means[:, -1 - tail]
         result[1:, np.isinf(result[0])] = np.inf  # one open interval makes the true mean infinite
     return result

@@ -83,7 +83,7 @@ class Explorer:
 
         width, pixels = f"{style.WIDTH * 100:.0f}px", f"{height * 100:.0f}"
         self.image = widgets.Image(format="png", width=width[:-2], height=pixels, layout={"margin": "4px 0"})
-        self._text = widgets.HTML(layout={"max_width": width, "min_height": "60px"})
+        self._text = widgets.HTML(layout={"max_width": width, "min_height": "44px"})
         row = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap", "max_width": "780px"})
         self.widget = widgets.VBox([row, self.image, self._text])
         self.redraw()

@@ -11,6 +11,8 @@ from jupyterlab.labapp import LabApp
 from .copy import START_PAGE
 from .stored import strip_widgets
 
+NEWS = "@jupyterlab/apputils-extension:announcements"
+
 
 class FreshToken(IdentityProvider):
     """A new random token, even where the machine's Jupyter settings switch tokens off."""
@@ -36,10 +38,15 @@ def before_save(model: dict[str, Any], **_: Any) -> None:
         strip_widgets(model["content"])
 
 
+def without_news(_: Any, page: dict[str, Any]) -> dict[str, Any]:
+    """Switch off the part of JupyterLab that asks about news and updates."""
+    return page | {"disabledExtensions": [*page.get("disabledExtensions", []), NEWS]}
+
+
 def serve(directory: Path, *, browser: bool = True, port: int = 8888) -> None:
     """Run JupyterLab on loopback, at the start page, until it is stopped."""
     os.chdir(directory)
-    LabApp.launch_instance(
+    server = LabApp.initialize_server(
         argv=[
             f"--ServerApp.root_dir={Path.cwd()}",
             "--ServerApp.ip=127.0.0.1",
@@ -51,8 +58,8 @@ def serve(directory: Path, *, browser: bool = True, port: int = 8888) -> None:
             f"--LabApp.open_browser={browser}",
             f"--LabApp.default_url=/lab/tree/{START_PAGE}",
             f"--ContentsManager.pre_save_hook={__name__}.before_save",
-            "--LabApp.news_url=None",
-            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             "--LabApp.extension_manager=readonly",
         ]
     )
+    server.web_app.settings["page_config_hook"] = without_news
+    server.start()

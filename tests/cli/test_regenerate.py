@@ -1,0 +1,112 @@
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from typer.testing import CliRunner
+
+from calibkit.cli import app
+from calibkit.teaching.course.exercises import make_exercise
+
+SOLUTION, EXERCISE = "solutions/01_a.ipynb", "exercises/01_a.ipynb"
+
+
+def regenerate(root, *options, code=0):
+    result = CliRunner().invoke(app, ["regenerate", str(root), *options])
+    assert result.exit_code == code, result.output
+    return result.output
+
+
+def snapshot(root):
+    return {path.relative_to(root): path.read_bytes() for path in root.rglob("*") if path.is_file()}
+
+
+def edit(path, cell, **changes):
+    notebook = nbformat.read(path, 4)
+    notebook.cells[cell].update(changes)
+    nbformat.write(notebook, path)
+
+
+@pytest.fixture(scope="module")
+def generated(tmp_path_factory):
+    root = tmp_path_factory.mktemp("course")
+    cells = [
+        new_markdown_cell("What is 6 × 7?"),
+        new_code_cell("### BEGIN SOLUTION\nsix = 6\nanswer = six * 7\n### END SOLUTION\nprint(answer)"),
+        new_markdown_cell("It is 42.", metadata={"tags": ["solution"]}),
+        new_code_cell("import calibkit as ck\nck.explore.one_forecast()"),
+    ]
+    (root / "solutions").mkdir()
+    nbformat.write(new_notebook(cells=cells), root / SOLUTION)
+    regenerate(root)
+    return snapshot(root)
+
+
+@pytest.fixture
+def course(generated, tmp_path):
+    for name, content in generated.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    return tmp_path
+
+
+def test_the_solution_is_run_and_the_exercise_holds_no_answer(course):
+    solution, exercise = (nbformat.read(course / name, 4) for name in (SOLUTION, EXERCISE))
+    assert solution.cells[1].outputs[0].text == "42\n"
+    assert set(solution.cells[3].outputs[0].data) == {"image/png", "text/plain"}
+    assert exercise.cells[1].source == "answer = ...  # your answer here\nprint(answer)"
+    assert len(exercise.cells) == 3 and exercise.cells[1].outputs == []
+
+
+def test_a_second_run_changes_no_byte_and_the_check_passes(course, generated):
+    regenerate(course)
+    regenerate(course, "--check")
+    assert snapshot(course) == generated
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "changes"),
+    [
+        (SOLUTION, 0, {"source": "New prose"}),
+        (SOLUTION, 3, {"source": "import calibkit\ncalibkit.explore.one_forecast()"}),
+        (SOLUTION, 1, {"outputs": []}),
+        (EXERCISE, 0, {"source": "Edited by hand"}),
+    ],
+)
+def test_the_check_fails_on_drift_and_writes_nothing(course, name, cell, changes):
+    edit(course / name, cell, **changes)
+    before = snapshot(course)
+    assert "1 of 2 files were up to date" in regenerate(course, "--check", code=1)
+    assert snapshot(course) == before
+
+
+def test_a_learners_work_is_never_replaced(course):
+    edit(course / EXERCISE, 1, source="answer = 41")
+    edit(course / SOLUTION, 0, source="New prose")
+    assert f"Edited: {EXERCISE}" in regenerate(course)
+    assert nbformat.read(course / EXERCISE, 4).cells[1].source == "answer = 41"
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"), [("1 / 0", "ZeroDivisionError"), ("### BEGIN SOLUTION", "unpaired")]
+)
+def test_a_failing_notebook_leaves_the_old_files_whole(course, source, cause):
+    edit(course / SOLUTION, 3, source=source)
+    before = snapshot(course)
+    assert cause in regenerate(course, code=1)
+    assert snapshot(course) == before
+
+
+def test_a_damaged_notebook_is_named(course):
+    (course / SOLUTION).write_text("{ not JSON")
+    assert f"Failed: {SOLUTION}" in regenerate(course, code=1)
+
+
+def test_a_folder_without_a_course_is_refused(tmp_path):
+    assert "holds no course" in regenerate(tmp_path, code=1)
+
+
+def test_a_block_in_a_function_becomes_a_blank_return():
+    cell = new_code_cell("def f(x):\n    ### BEGIN SOLUTION\n    y = x\n    return y\n    ### END SOLUTION")
+    assert (
+        make_exercise(new_notebook(cells=[cell])).cells[0].source
+        == "def f(x):\n    return ...  # your code here"
+    )

@@ -1,0 +1,33 @@
+import pytest
+
+import calibkit as ck
+from calibkit.display.tables import number, percent
+
+
+def test_a_summary_reads_with_percentages_units_and_one_interval_column():
+    table = ck.show(ck.summarize(ck.examples.seventeen_of_twenty(), confidence=0.9))
+    cells = dict(zip(table.header, table.rows[0], strict=True))
+    assert (cells["Coverage"], cells["90% CI"]) == ("85.0%", "67.8% to 93.8%")
+    assert cells["Mean width (mg/L)"] == "7.00" and "Missing" not in cells
+
+
+def test_labels_stay_text():
+    table = ck.examples.four_cases().assign(ward=["<b>ICU</b>", "$5_$6", "a\x1b[31m\nb", None])
+    shown = ck.show(ck.summarize(table, by="ward"))
+    assert "&lt;b&gt;ICU" in shown._repr_html_() and "<b>" not in shown._repr_html_()
+    assert "\x1b" not in repr(shown) and "(blank)" in repr(shown) and len(repr(shown).splitlines()) == 5
+
+
+def test_the_reason_for_no_interval_is_shown():
+    assert "One patient gives no" in repr(ck.show(ck.summarize(ck.examples.four_cases().assign(patient=1))))
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(1, "100.0%"), (0.9999, ">99.9%"), (0.0001, "<0.1%"), (0, "0.0%")]
+)
+def test_a_percentage_is_never_rounded_to_all_or_none(value, text):
+    assert percent(value) == text
+
+
+def test_a_small_number_keeps_its_digits():
+    assert [number(0.000123), number(12.345), number(float("inf"))] == ["0.000123", "12.35", "inf"]

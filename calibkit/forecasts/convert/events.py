@@ -1,0 +1,73 @@
+"""Telling observations from doses and other events, in tables laid out for NONMEM."""
+
+import numpy as np
+import pandas as pd
+
+from ...stats.arrays import Bools, Floats
+from ..table import numbers, place, require
+
+
+def outcome_column(table: pd.DataFrame, usual: str) -> str:
+    """The column named `usual`, or else NONMEM's DV."""
+    name = usual if usual in table else _named(table, "DV") or usual
+    require(table, [name])
+    return name
+
+
+def observations(table: pd.DataFrame, mdv: str | None, *, was_dv: bool = False) -> pd.DataFrame:
+    """The rows that are observations, with the outcome in `observed`. `attrs["left_out"]` counts the rest."""
+    if mdv not in (None, "keep", "drop"):
+        raise ValueError(f"mdv must be 'keep' or 'drop'; got {mdv!r}.")
+    if (name := outcome_column(table, "observed")) != "observed":
+        table, was_dv = table.rename(columns={name: "observed"}), True
+    outcome = numbers(table, "observed")
+    has_value = (outcome != 0) & ~np.isnan(outcome)
+    if "censored" in table:
+        has_value |= numbers(table, "censored") == 1
+    dose = dose_rows(table, outcome)
+    marked = ~dose & ((_item(table, "MDV") != 0) | (_item(table, "EVID") != 0))
+
+    if _named(table, "MDV") or _named(table, "EVID"):
+        doubtful, kind = marked & has_value, "rows with MDV 1 that carry a value"
+        doubt = "is marked as no observation (MDV 1 or EVID 2), yet carries a value"
+        meaning = "held-out samples to be judged"
+    else:
+        doubtful, kind = was_dv & ~dose & (outcome == 0) & ~has_value, "rows with DV 0"
+        doubt = "has DV 0, which NONMEM also writes where nothing was measured, and there is no MDV or EVID"
+        meaning = "measurements"
+    if mdv is None and doubtful.any():
+        raise ValueError(
+            f"At {place(table, int(doubtful.argmax()))}, the row {doubt} ({doubtful.sum()} in all). If such "
+            f"rows are {meaning}, give mdv='keep' (--mdv keep); to leave them out, mdv='drop' (--mdv drop)."
+        )
+
+    left_out = {"dose rows": dose, "rows that are no observation": marked & ~has_value}
+    if mdv == "drop":
+        left_out[kind] = doubtful
+    counts = {what: int(rows.sum()) for what, rows in left_out.items() if rows.any()}
+    kept = table[~np.logical_or.reduce(list(left_out.values()))] if counts else table.copy(deep=False)
+    if counts and len(kept) == 0:
+        raise ValueError(f"No observations are left after leaving out {' and '.join(counts)}.")
+    kept.attrs["left_out"] = table.attrs.get("left_out", {}) | counts
+    return kept
+
+
+def dose_rows(table: pd.DataFrame, outcome: Floats) -> Bools:
+    """Rows with EVID 1 or 4; without EVID, rows with an amount that are not observations."""
+    if _named(table, "EVID"):
+        return np.isin(_item(table, "EVID"), (1, 4))
+    given = _item(table, "AMT") != 0
+    if given.all():  # then the amount describes each observation's regimen
+        return ~given
+    unobserved: Bools = _item(table, "MDV") != 0 if _named(table, "MDV") else np.nan_to_num(outcome) == 0
+    return given & unobserved
+
+
+def _named(table: pd.DataFrame, item: str) -> str | None:
+    return next((str(name) for name in table if str(name).upper().split(" (")[0] == item), None)
+
+
+def _item(table: pd.DataFrame, item: str) -> Floats:
+    """A NONMEM data item, which counts as 0 where it is empty or absent."""
+    name = _named(table, item)
+    return np.zeros(len(table)) if name is None else np.nan_to_num(numbers(table, name))

@@ -1,0 +1,80 @@
+"""Intervals from rows of quantiles."""
+
+import numpy as np
+import pandas as pd
+
+from ...stats.arrays import probability
+from ..table import LEVEL_DECIMALS, numbers, place, require, validate
+from .cases import PER_METHOD, as_forecasts, key_codes, key_text, one_outcome
+
+STEPS = 2 * 10**LEVEL_DECIMALS  # quantile levels are compared as whole multiples of 1 / STEPS
+NOT_KEYS = ("observed", "quantile_level", "predicted", "lloq", "censored", "lower", "upper", "level")
+
+
+def from_quantiles(table: pd.DataFrame) -> pd.DataFrame:
+    """Pair the quantiles at p and 1 - p into central intervals at level 1 - 2p.
+
+    Parameters
+    ----------
+    table
+        One row per quantile, with `observed`, `quantile_level` (between 0 and 1) and `predicted`.
+        The other columns identify the case and the method.
+
+    Returns
+    -------
+    DataFrame
+        A forecast table. The quantile at 0.5 becomes `median`; any other without its partner is an error.
+
+    Examples
+    --------
+    >>> rows = {"case": "a", "observed": 5.0, "quantile_level": [0.05, 0.5, 0.95], "predicted": [2, 4, 9]}
+    >>> from_quantiles(pd.DataFrame(rows))
+      case  observed  median  lower  upper  level
+    0    a       5.0     4.0    2.0    9.0    0.9
+    """
+    return as_forecasts(validate(pair_quantiles(table)))
+
+
+def pair_quantiles(table: pd.DataFrame) -> pd.DataFrame:
+    """`from_quantiles`, not yet validated, and with the index of each lower quantile's row."""
+    require(table, ["observed", "quantile_level", "predicted"])
+    identity = [name for name in table if name not in NOT_KEYS + PER_METHOD] or ["observed"]
+    keys = identity + (["method"] if "method" in table else [])
+    forecast, first = key_codes(table, keys)
+    p, predicted = numbers(table, "quantile_level"), numbers(table, "predicted")
+    if not (valid := (p > 0) & (p < 1)).all():
+        probability(p[valid.argmin()], f"At {place(table, int(valid.argmin()))}, quantile_level")
+    outcome = one_outcome(table, keys, forecast)
+
+    step = np.rint(p * STEPS).astype(np.int64)
+    slots = pd.Index(forecast * (STEPS + 1) + step)
+    if not slots.is_unique:
+        i = int(slots.duplicated().argmax())
+        raise ValueError(
+            f"At {place(table, i)}, {key_text(table, keys, i)} has the quantile {p[i]:g} a second time. "
+            "Remove the copy, or add a column that tells the cases apart."
+        )
+    partner = slots.get_indexer(pd.Index(forecast * (STEPS + 1) + STEPS - step))
+    middle, low = 2 * step == STEPS, 2 * step < STEPS
+    lonely = (partner < 0) | (middle & (np.bincount(forecast)[forecast] == 1))
+    if lonely.any():
+        i = int(lonely.argmax())
+        absent = 1 - p[(partner < 0) & (forecast == forecast[i])]
+        lacks = " and ".join(f"{q:g}" for q in absent)
+        fault = f"lacks the quantile at {lacks}" if lacks else "has only a median"
+        raise ValueError(
+            f"At {place(table, i)}, {key_text(table, keys, i)} {fault}. "
+            "A central interval needs the quantiles at both p and 1 - p, in rows whose other columns agree."
+        )
+
+    cases = table.take(first).drop(columns=["quantile_level", "predicted"]).assign(observed=outcome)
+    if "case" not in cases:
+        cases["case"] = key_codes(cases, identity)[0] + 1
+    if middle.any():
+        median = np.full(len(first), np.nan)
+        median[forecast[middle]] = predicted[middle]
+        cases["median"] = median
+    intervals = cases.take(forecast[low]).set_axis(table.index[low])
+    return intervals.assign(
+        lower=predicted[low], upper=predicted[partner[low]], level=(STEPS - 2 * step[low]) / STEPS
+    )

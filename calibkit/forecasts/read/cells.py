@@ -1,0 +1,145 @@
+"""What a cell's text says: a number however it is written, a value below a limit, or a label."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...stats.arrays import Bools, Floats
+from ..table import place
+
+MISSING = [
+    "",
+    ".",
+    "NA",
+    "N/A",
+    "n/a",
+    "na",
+    "NaN",
+    "nan",
+    "NULL",
+    "null",
+    "None",
+    "<NA>",
+    "#N/A",
+    "-",
+    "–",
+    "—",
+]
+MISSING_WORDS = {word.lower() for word in MISSING} | {"missing", "n.a."}
+FLAGS = {"true": 1, "t": 1, "yes": 1, "y": 1, "false": 0, "f": 0, "no": 0, "n": 0}
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ’])\d{3}(?:\1\d{3})*((?!\1)[.,]\d+)?")  # 1,234.5 or 1 234
+EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")  # 1,234 is about one, or about a thousand
+BELOW = re.compile(r"(?:<=?|≤)? ?(?:blq|bql|bloq|blloq|lloq|loq)(?: ?\(?<? ?([\d.,]+)\)?)?|(?:<=?|≤) ?(.+)")
+
+
+class Marks(NamedTuple):
+    """The marks that a file is known to use for decimals and for thousands."""
+
+    decimal: str | None
+    thousands: str | None
+
+
+def find_marks(cells: Iterable[str], separator: str, decimal: str | None) -> Marks:
+    """The marks that the user gave, or else those that the cells prove."""
+    if decimal is not None:
+        if decimal not in (".", ","):
+            raise ValueError(f"decimal must be '.' or ','; got {decimal!r}.")
+        return Marks(decimal, "," if decimal == "." else ".")
+    decimals, thousands = set(), set()
+    for text in (cell.strip("<% ") for cell in set(cells)):
+        if EITHER.fullmatch(text):
+            continue
+        if grouped := GROUPED.fullmatch(text):
+            thousands.add(grouped[1])
+            decimals.update((grouped[2] or "")[:1])
+        elif NUMBER.fullmatch(text):
+            decimals.update(mark for mark in ".," if mark in text)
+    if not decimals and separator != ";" and "." not in thousands:  # semicolons go with decimal commas
+        decimals = {"."}
+    thousands -= decimals
+    return Marks(*(found.pop() if len(found) == 1 else None for found in (decimals, thousands)))
+
+
+def parse_numbers(column: pd.Series, role: str | None, marks: Marks) -> tuple[Floats, Bools]:
+    """A column's numbers, and which of them are limits that the outcome lay below (NaN if not given)."""
+    if column.dtype.kind in "iuf":
+        return column.to_numpy(dtype=np.float64), np.zeros(len(column), dtype=bool)
+    codes, cells = pd.factorize(column.to_numpy(dtype=object))
+    # Most cells are plain numbers. Only the distinct others are looked at one by one.
+    odd = {".": ",", ",": "."}.get(marks.decimal or "")
+    plain = [
+        cell if type(cell) in (int, float) else
+        cell.replace(",", ".") if odd and isinstance(cell, str) and odd not in cell else None
+        for cell in cells
+    ]  # fmt: skip
+    values = np.append(pd.to_numeric(np.array(plain, dtype=object), errors="coerce"), np.nan)
+    below = np.zeros(len(values), dtype=bool)
+    for k in np.flatnonzero(np.isnan(values[:-1])):
+        try:
+            values[k], below[k] = _parse(str(cells[k]), role, marks)
+        except ValueError as error:
+            where = place(column.to_frame(), int((codes == k).argmax()))
+            raise ValueError(f"At {where}, {column.name} is {str(cells[k])[:60]!r}, {error}") from None
+    return values[codes], below[codes]
+
+
+def _parse(cell: str, role: str | None, marks: Marks) -> tuple[float, bool]:
+    text = " ".join(unicodedata.normalize("NFKC", cell).lower().split())
+    if text in MISSING_WORDS:
+        return np.nan, False
+    if role == "censored":
+        if text not in FLAGS and not NUMBER.fullmatch(text):
+            raise ValueError("which is neither true nor false. Write 1 for a censored outcome, and else 0.")
+        if text in FLAGS:
+            return FLAGS[text], False
+    if role == "observed" and (below := BELOW.fullmatch(text)):
+        limit = below[1] or below[2]
+        return (_number(limit, marks) if limit else np.nan), True
+    if role == "observed" and text.startswith((">", "≥")):
+        raise ValueError("and only a lower limit is supported. Give the value measured after dilution.")
+    if role in ("level", "quantile_level") and text.endswith("%"):
+        return _number(text[:-1].strip(), marks) / 100, False
+    return _number(text, marks), False
+
+
+def _number(text: str, marks: Marks) -> float:
+    text = re.sub("[−–]", "-", text).replace("∞", "inf")
+    either = EITHER.fullmatch(text)
+    if either and either[1] not in marks:
+        raise ValueError(
+            f"which could mean {text.replace(',', '.')} or {text.replace(either[1], '')}. Say which mark the "
+            "file uses for decimals, with decimal='.' or decimal=',' (--decimal . or --decimal ,)."
+        )
+    if (grouped := GROUPED.fullmatch(text)) and not (either and either[1] == marks.decimal):
+        text = text.replace(grouped[1], "")
+    if not re.fullmatch(f"{NUMBER.pattern}|[-+]?inf(inity)?", text):
+        raise ValueError(
+            "which is not a number. Write the number alone, with any unit in the column's name; leave the "
+            "cell empty if it is missing; write an outcome below the limit as <0.5 or BLQ."
+        )
+    return float(pd.to_numeric(text.replace(",", ".")))  # rounds as read_csv does, so that ties stay ties
+
+
+def parse_labels(column: pd.Series, *, key: bool) -> pd.Series:
+    """Text without surrounding spaces. In a `key`, 1.0000E+00 and 1.0 are the label 1."""
+    codes, cells = pd.factorize(column.to_numpy(dtype=object))
+    labels = [cell.strip() or np.nan for cell in cells]
+    if key:
+        for k in [k for k, cell in enumerate(cells) if "." in cell or "+" in cell]:
+            written = re.fullmatch(r"\d+[.,]0+|\d(?:\.(\d+))?[eE]\+(\d\d)", labels[k])
+            if written and written[1] and int(written[2]) > len(written[1]):
+                raise ValueError(
+                    f"At {place(column.to_frame(), int((codes == k).argmax()))}, {column.name} is "
+                    f"{labels[k]}, which has lost its last digits, so that different labels may look alike. "
+                    "Export the column in full (in NONMEM, with a wider FORMAT)."
+                )
+            if written and (number := float(labels[k].replace(",", "."))).is_integer():
+                labels[k] = f"{number:.0f}"
+        if ("NA" in labels or "." in labels) and all(str(x).isdigit() or str(x) in MISSING for x in labels):
+            labels = [np.nan if label in MISSING else label for label in labels]
+    return pd.Series(np.array([*labels, np.nan], dtype=object)[codes], index=column.index)

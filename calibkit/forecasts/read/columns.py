@@ -1,0 +1,156 @@
+"""The table's rows as typed columns, indexed by line number."""
+
+import io
+import re
+import warnings
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .cells import MISSING, NUMBER, Marks, find_marks, parse_labels, parse_numbers
+from .header import find_header
+from .lines import Body, find_body
+from .names import LABELS, Name, parse_names
+from .source import File, load
+
+
+class Parsed(NamedTuple):
+    """A file's table. A column that should hold numbers, but has other text in it, is still unparsed."""
+
+    frame: pd.DataFrame
+    names: dict[str, Name]
+    marks: Marks
+
+
+def read_table(path: File, *, decimal: str | None = None, sheet: str | None = None) -> pd.DataFrame:
+    """Read delimited text, a workbook or a NONMEM table as it is, for `from_draws` and its kin.
+
+    Parameters
+    ----------
+    path, decimal, sheet
+        As in `read_forecasts`.
+
+    Returns
+    -------
+    DataFrame
+        Every row, dose rows too, under the file's own column names. A NONMEM file with several
+        tables, as a simulation writes, gets a column `replicate` that counts them from 1.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "simtab")
+    ...     _ = path.write_text("TABLE NO. 1\\n ID DV\\n 1.0E+00 2.5E+00\\n" * 2)
+    ...     read_table(path)
+      ID   DV  replicate
+    0  1  2.5          1
+    1  1  2.5          2
+    """
+    frame, names, marks = parse(path, {}, decimal, sheet)
+    for heading, name in names.items():
+        if holds_numbers(name):
+            frame[heading] = numbers_or_labels(frame[heading], name.role, marks)
+    return frame.reset_index(drop=True)
+
+
+def holds_numbers(name: Name) -> bool:
+    """Whether a column of this name is meant to hold numbers."""
+    return name.role is not None and name.role not in LABELS
+
+
+def numbers_or_labels(column: pd.Series, role: str | None, marks: Marks) -> pd.Series:
+    """Numbers if every cell is one, and else the text."""
+    with suppress(ValueError):
+        values, below = parse_numbers(column, role, marks)
+        if not below.any():
+            return column if column.dtype.kind in "iuf" else pd.Series(values, index=column.index)
+    return parse_labels(column.map(str, na_action="ignore"), key=False)
+
+
+def parse(path: File, columns: Mapping[str, str], decimal: str | None, sheet: str | None) -> Parsed:
+    """Read the file. `columns` gives roles to columns, which decides whether they are text."""
+    data = load(path, sheet)
+    header = find_header(data)
+    if header is None:
+        raise ValueError(
+            "The file is empty or holds no table. It needs a line of column names and then rows, with "
+            "commas, semicolons, tabs or spaces between the cells."
+        )
+    body = find_body(data, header)
+    del data
+    names = parse_names([name for name in body.names if name], columns)
+    roles = [names.get(heading, Name()) for heading in body.names]
+    samples = [{row[i].strip() for row in body.sample if i < len(row)} for i in range(len(roles))]
+    measured = {i for i, name in enumerate(roles) if holds_numbers(name)}
+    marks = find_marks(
+        (cell for i in measured or range(len(roles)) for cell in samples[i]), header.separator, decimal
+    )
+    others = {i for i, name in enumerate(roles) if i not in measured and _plain_numbers(samples[i], name)}
+    if others and re.search(rb'0(?<=[\n\t ",;|]0)\d', body.text):  # a label such as 007 may come further down
+        others = {i for i in others if not all(cell.isdigit() for cell in samples[i] - set(MISSING))}
+    raw = _read(body, header.separator, marks, measured | others)
+    if mixed := {i for i in others if raw[i].dtype.kind not in "iuf"}:
+        others -= mixed
+        raw = _read(body, header.separator, marks, measured | others)
+
+    table: dict[str, pd.Series] = {}
+    for i, (heading, name) in enumerate(zip(body.names, roles, strict=True)):
+        column = raw[i].rename(heading)
+        if i not in measured | others:
+            column = parse_labels(column, key=name.role in ("patient", "case"))
+            if _plain_numbers(samples[i], name) and _plain_numbers(set(column.dropna()), name):
+                column = numbers_or_labels(column, None, marks)
+        if i not in measured and column.dtype.kind == "f" and (column.abs() < 2**53).all():
+            column = column.astype(np.int64) if (column % 1 == 0).all() else column
+        if not heading:
+            if column.isna().all() or (i == 0 and column.is_unique):  # row numbers, from R or pandas
+                continue
+            if header.separator == "," and not any(body.names[i:]):
+                raise ValueError(
+                    f"At line {column.first_valid_index()}, there is a cell beyond the last column name. "
+                    "Name its column, or put quotes around any cell that contains a comma."
+                )
+            heading = f"column {i + 1}"
+        if heading in table:
+            if column.equals(table[heading]):  # NONMEM appends DV even if it was asked for
+                continue
+            if name.role is not None:
+                raise ValueError(f"The file has two different columns named {heading!r}. Rename one.")
+            heading = f"{heading} (column {i + 1})"
+        table[heading] = column
+    frame = pd.DataFrame(table, copy=False)
+    if body.tables and "replicate" not in frame:
+        frame["replicate"] = np.searchsorted(body.tables, body.lines) + 1
+    frame.attrs["left_out"] = body.left_out
+    return Parsed(frame, names, marks)
+
+
+def _plain_numbers(cells: set[str], name: Name) -> bool:
+    """Whether the cells are numbers that lose nothing as such: not 007, and not a long code."""
+    cells = cells - set(MISSING)
+    if name.role in LABELS and not (name.role == "case" and all(map(str.isdigit, cells))):
+        return False
+    return bool(cells) and all(
+        NUMBER.fullmatch(cell) and not re.match(r"0\d|\d{16}|\d+[eE]\d", cell) for cell in cells
+    )
+
+
+def _read(body: Body, separator: str, marks: Marks, numeric: set[int]) -> pd.DataFrame:
+    width = len(body.names)
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        frame: pd.DataFrame = pd.read_csv(
+            io.BytesIO(separator.join(map(str, range(width))).encode() + body.text),
+            sep=r"\s+" if separator == " " else separator,
+            header=0,
+            names=range(width),
+            dtype={i: object for i in range(width) if i not in numeric},
+            keep_default_na=False,
+            na_values=dict.fromkeys(numeric, MISSING),
+            decimal=marks.decimal or "\x01",  # with no mark known, only whole numbers are parsed here
+            skipinitialspace=True,
+        )
+    return frame.set_axis(pd.Index(body.lines, name="line"))

@@ -1,0 +1,99 @@
+"""Finding the separator and the line of column names, below any titles."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from statistics import mode
+from typing import NamedTuple
+
+from .cells import MISSING, NUMBER
+from .names import parse_name
+
+SEPARATORS = "\t;|, "  # the last stands for any run of spaces and tabs
+TITLE_ROWS = 100  # how far down the names are looked for
+MEASURED = ("observed", "lower", "upper", "quantile", "predicted")
+UNIT = re.compile(r"(?!n/a$)[^\W\d][\w*·.]*/\w+|units?|[mµμunp]M|kg|[mµμun]g|%", re.IGNORECASE)
+
+
+class Header(NamedTuple):
+    """The column names, the lines that they take up, and how many of them have a role."""
+
+    separator: str
+    names: list[str]
+    first_line: int
+    last_line: int
+    known: int
+
+
+class Row(NamedTuple):
+    """The cells of one record, which takes up several lines if a quoted cell does."""
+
+    first_line: int
+    last_line: int
+    cells: list[str]
+
+
+def split(lines: Iterable[bytes], separator: str) -> Iterator[Row]:
+    """The records in these lines."""
+    texts = map(bytes.decode, lines)
+    if separator == " ":
+        texts = (text.replace("\t", " ").strip() + "\n" for text in texts)  # type: ignore[assignment]
+    reader, done = csv.reader(texts, delimiter=separator, skipinitialspace=True), 0
+    try:
+        for cells in reader:
+            yield Row(done + 1, reader.line_num, cells)
+            done = reader.line_num
+    except csv.Error:  # an endless cell, which leaves the row without any
+        yield Row(done + 1, reader.line_num + 1, [])
+
+
+def filled(cells: list[str]) -> list[str]:
+    """The cells that are not empty."""
+    return [text for cell in cells if (text := cell.strip())]
+
+
+def find_header(data: bytes) -> Header | None:
+    """The row that looks most like column names, under the separator that suits it best."""
+    lines = list(islice(io.BytesIO(data[: 2**20].rpartition(b"\n")[0]), TITLE_ROWS + 20))
+    best, found = None, None
+    for separator in SEPARATORS:
+        rows = [row for row in split(lines, separator) if filled(row.cells)]
+        sizes = [(len(row.cells), len(filled(row.cells))) for row in rows]
+        for i, row in enumerate(rows[:TITLE_ROWS]):
+            if sizes[i][1] < 2:
+                continue
+            words = [cell for cell in filled(row.cells)[:100] if not _is_value(cell)]
+            only_words = len(words) == min(sizes[i][1], 100)
+            known = len({parse_name(word).role for word in words} - {None})
+            known *= only_words or known > 1
+            width, used = map(mode, zip(*(sizes[i + 1 : i + 20] or [(0, 0)]), strict=True))
+            fits = abs(width - len(row.cells)) <= 1 < width and 2 * sizes[i][1] > used
+            score = (
+                known > 2 and separator != " ",
+                fits,
+                known,
+                only_words,
+                separator != " ",
+                -row.first_line,
+            )
+            if best is None or score > best:
+                best, found = score, _header(separator, row, rows[i + 1 : i + 2], known)
+    return found
+
+
+def _is_value(cell: str) -> bool:
+    return cell in MISSING or NUMBER.fullmatch(cell) is not None
+
+
+def _header(separator: str, row: Row, below: list[Row], known: int) -> Header:
+    """The header, with the units from the row below it if that row holds units and no numbers."""
+    names = [" ".join(cell.replace("\ufeff", "").split()) for cell in row.cells]
+    if below and len(below[0].cells) == len(names):
+        cells = [cell.strip("()[] ") for cell in below[0].cells]
+        units = {i: cell for i, cell in enumerate(cells) if parse_name(names[i]).role in MEASURED and cell}
+        if any(UNIT.fullmatch(u) for u in units.values()) and not any(map(NUMBER.match, units.values())):
+            names = [f"{name} ({units[i]})" if i in units else name for i, name in enumerate(names)]
+            return Header(separator, names, row.first_line, below[0].last_line, known)
+    return Header(separator, names, row.first_line, row.last_line, known)

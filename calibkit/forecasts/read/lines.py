@@ -1,0 +1,140 @@
+"""Keeping the lines that are rows of the table, with their numbers, and checking that each row is whole."""
+
+import io
+import re
+from itertools import chain, islice
+from statistics import mode
+from typing import NamedTuple
+
+import numpy as np
+
+from ...stats.arrays import Ints
+from .header import Header, filled, split
+from .names import parse_name
+
+SAMPLE_ROWS = 1000
+TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average|median|overall):?", re.IGNORECASE)
+REMARKS = re.compile(r"(notes?|comments?|remarks?)?", re.IGNORECASE)  # a typed row may end before these
+
+
+class Body(NamedTuple):
+    """The table's rows. `text` is a line end and then all of them, and `sample` the first ones' cells.
+
+    `lines` holds each row's line number, and `tables` the lines where a further NONMEM table starts.
+    """
+
+    text: bytes
+    names: list[str]
+    sample: list[list[str]]
+    lines: Ints
+    tables: list[int]
+    left_out: dict[str, int]
+
+
+def find_body(data: bytes, header: Header) -> Body:
+    """Everything below the header but blank lines, rules, comments, repeated headers and a footer."""
+    text, lines, tables, notes = _skip_lines(data, header)
+    end, footer = _footer(text, header)
+    text, lines = text[:end], lines[: len(lines) - footer]
+    if len(lines) == 0:
+        raise ValueError(f"The file has no rows below the column names in line {header.first_line}.")
+    sample = [row.cells for row in islice(split(io.BytesIO(text), header.separator), 1, SAMPLE_ROWS + 1)]
+    names, width = header.names, mode(map(len, sample))
+    if width == len(names) + 1 and text.startswith(b'\n"1"') and sample[0][-1]:
+        names = ["", *names]  # R's write.table gives its row numbers no heading
+    if width != len(names) or not _regular(text, header.separator, width):
+        lines = _check_rows(text, header.separator, names, width, lines)
+    left_out = {"lines of notes or totals": notes + footer} if notes + footer else {}
+    return Body(text, names + [""] * (width - len(names)), sample, lines, tables, left_out)
+
+
+def _skip_lines(data: bytes, header: Header) -> tuple[bytes, Ints, list[int], int]:
+    """The other lines' text and numbers, the lines that start a table, and the number of comments."""
+    top = list(islice(io.BytesIO(data), header.last_line))
+    start, names = sum(map(len, top)) - 1, b"".join(top[header.first_line - 1 :])[:-1]
+    separator = re.escape(header.separator.encode())
+    kinds = [
+        rb'(?:[ \t%b]|"")*+' % separator,
+        rb"(?:\xef\xbb\xbf)?" + re.escape(names),  # files that were joined keep their byte-order marks
+        rb"```\w*|[ |:+]*+[-=]{3}[-= |:+]*+",
+        rb"(?P<table>TABLE NO\..*)",
+        rb'(?P<comment>#(?: *[^%b"\n ]*| [^\d"\n][^"\n]*))' % separator,
+    ]
+    view, pieces, skipped, tables, comments = memoryview(data), [], [], [], 0
+    line = header.last_line
+    for match in re.compile(rb"\n(?:%b)(?=\n)" % b"|".join(kinds)).finditer(data, start):
+        line += data.count(b"\n", start, match.start()) + 1
+        pieces.append(view[start : match.start()])
+        skipped.append(line)
+        start = match.end()
+        comments += bool(match["comment"])
+        if match["table"]:
+            tables.append(line)
+            if re.match(rb"\n *[A-Z]", view[start:]) and not data.startswith(names, start + 1):
+                raise ValueError(f"At line {line}, a table with other columns begins. Give it its own file.")
+    lines = np.delete(np.arange(line + data.count(b"\n", start)), np.array(skipped, dtype=np.intp))
+    return b"".join([*pieces, view[start:]]), lines[header.last_line + 1 :], tables, comments
+
+
+def _footer(text: bytes, header: Header) -> tuple[int, int]:
+    """Where the rows end, and how many lines of notes and totals follow."""
+    end, count = len(text), 0
+    while end > 1 and count < 50:
+        start = text.rfind(b"\n", 0, end - 1) + 1
+        cells = next(split([text[start:end]], header.separator)).cells
+        if not (used := filled(cells)) or text.count(b'"', start, end) % 2:
+            break
+        column = [cell.strip() for cell in cells].index(used[0])
+        is_note = len(used) == 1 and (" " in used[0] or len(cells) == 1) and not used[0][0].isdigit()
+        is_total = (
+            TOTAL.fullmatch(used[0])
+            and text.find(used[0].encode(), 0, start) < 0  # else it is a label, as in total and free drug
+            and [parse_name(name).role for name in header.names[column : column + 1]] != ["method"]
+        )
+        if not (is_note or is_total):
+            break
+        end, count = start, count + 1
+    return end, count
+
+
+def _regular(text: bytes, separator: str, width: int) -> bool:
+    """A quick proof that every line is one row of `width` cells."""
+    if separator == " ":
+        codes = np.frombuffer(text, dtype=np.uint8)
+        starts = np.flatnonzero((codes[:-1] <= ord(" ")) & (codes[1:] > ord(" ")))
+        per_line = np.diff(np.searchsorted(starts, np.flatnonzero(codes == ord("\n"))))
+        return b'"' not in text and bool((per_line == width).all())
+    s = separator.encode()
+    outline = text.translate(None, bytes(set(range(256)) - set(s + b'"\n')))
+    outline = outline.replace(b'""', b"").replace(b'"%b"' % s, b"")
+    return outline[1:] == (s * (width - 1) + b"\n") * (outline.count(b"\n") - 1)
+
+
+def _check_rows(text: bytes, separator: str, names: list[str], usual: int, lines: Ints) -> Ints:
+    """Refuse a row whose cells may have slipped into other columns. Returns each row's first line."""
+    needed = max((i + 1 for i, name in enumerate(names) if not REMARKS.fullmatch(name)), default=0)
+    bait = f"{separator}0".encode() * len(names)  # a quote left open takes in this last line, and so shows
+    starts = []
+    for first, last, cells in islice(split(chain(io.BytesIO(text), [bait]), separator), 1, None):
+        row, count = first - 2, len(cells)
+        if row == len(lines):
+            break
+        if last > first and (not cells or any(_holds_a_row(cell, separator, len(names)) for cell in cells)):
+            raise ValueError(f'At line {lines[row]}, a quote (") is not closed. Close or remove it.')
+        if count < needed or (count > len(names) and (count != usual or filled(cells[len(names) :]))):
+            remedy = (
+                "Put quotes around any cell that contains the separator, such as a decimal comma."
+                if count > len(names)
+                else "Give every column a cell, with NA for a missing value, or delete the line."
+            )
+            raise ValueError(
+                f"At line {lines[row]}, there are {count} cells for {len(names)} names. {remedy}"
+            )
+        starts.append(row)
+    return lines[starts]
+
+
+def _holds_a_row(cell: str, separator: str, width: int) -> bool:
+    """Whether a cell is rows caught between stray quotes, and not a note of several lines."""
+    numbers = re.findall(rf"{re.escape(separator)} ?[-.]?\d", cell)
+    return "\n" in cell and cell.count(separator) >= width - 1 and len(numbers) >= min(2, width - 1)

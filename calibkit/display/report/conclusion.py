@@ -1,0 +1,126 @@
+"""The conclusion in words. Every sentence follows from the numbers, and none says "calibrated"."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from ..tables import level_text, percent
+from .document import Paragraph
+from .findings import SMALL, margin, within_margin
+from .words import count, names, some, span
+
+HEADLINES = {
+    "under": "too few covered",
+    "over": "more covered than promised",
+    "close": "close to nominal",
+    "imprecise": "compatible with nominal, but imprecise",
+    "borderline": "too few cases to tell",
+    "one patient": "no verdict from one patient",
+    "empty": "nothing to judge",
+}
+NAMED_STRATA = 5
+
+
+def verdict(row: Any, method: str, strata: pd.DataFrame | None, by: Sequence[str]) -> Paragraph:
+    """One method's paragraph, from its row of `evidence` at the primary level and its flagged strata."""
+    headline = HEADLINES[row["finding"]]
+    if row["finding"] in ("under", "over") and within_margin(row):
+        headline = f"slightly {headline}"
+    said = [_counts(row), _judgement(row), *_caveats(row)]
+    if strata is not None and len(strata):
+        headline += " overall, with " + count(len(strata), "stratum", "strata") + " flagged"
+        said += [_flagged(strata[strata["flag"] == side], side, by) for side in strata["flag"].unique()]
+    lead = f"{method}: {headline}." if method else f"{headline.capitalize()}."
+    return Paragraph(" ".join(filter(None, said)), lead)
+
+
+def _counts(row: Any) -> str:
+    level = level_text(row["level"])
+    if row["n"] == 0:
+        return f"No {level} forecast has an outcome and both bounds."
+    said = f"The {level} intervals covered {row['covered']:,} of {count(row['n'], 'outcome')}"
+    if row["patients"] < row["n"]:
+        said += f" from {count(row['patients'], 'patient')}"
+    said += f": {percent(row['coverage'])}"
+    interval = "" if row["patients"] == 1 else f" (95% CI {span(row['low'], row['high'])})"
+    if not row.get("undecided"):
+        return f"{said}{interval}."
+    return (
+        f"{said} as recorded. The limit of quantification leaves {row['undecided']:,} of them undecided, so "
+        f"coverage of the uncensored values is anywhere from {span(row['least'], row['coverage'])}{interval}."
+    )
+
+
+def _judgement(row: Any) -> str:
+    level = level_text(row["level"])
+    near = f"The whole confidence interval is within {100 * margin(row['level']):.3g} points of {level}"
+    slight = f" {near}, so the gap is small." if within_margin(row) else ""
+    match row["finding"]:
+        case "under":
+            return (
+                f"That is under {level} by more than chance explains.{slight} Of the misses, "
+                f"{row['below']:,} fell below the interval and {row['above']:,} above it."
+            )
+        case "over":
+            causes = " The intervals may be needlessly wide, or the forecasts may have seen their outcomes."
+            return f"That is over {level} by more than chance explains.{slight or causes}"
+        case "close":
+            return f"{near}. That is a statement about the average forecast, not about every kind of patient."
+        case "imprecise":
+            return (
+                f"That is compatible with {level}, but does not show that it holds: the true share of misses "
+                f"may be anywhere from {span(1 - row['high'], 1 - row['low'])}, against the "
+                f"{level_text(1 - row['level'])} promised."
+            )
+        case "borderline":
+            return (
+                f"The confidence interval leaves out {level}, but only just, or from very few cases: if "
+                f"{level} were true, {percent(min(row['p_under'], row['p_over']))} of such studies would "
+                "stray at least as far this way."
+            )
+        case "one patient":
+            return "One patient cannot show how a method does on others."
+    return ""
+
+
+def _caveats(row: Any) -> list[str]:
+    said = []
+    if row["infinite"]:
+        said.append(
+            f"An infinite bound in {count(row['infinite'], 'interval')} makes covering easy, and makes the "
+            "mean width and score infinite."
+        )
+    if row["missing"] and row["n"]:
+        said.append(f"This leaves out {count(row['missing'], 'forecast')} without an outcome or a bound.")
+    return said
+
+
+def _flagged(strata: pd.DataFrame, side: str, by: Sequence[str]) -> str:
+    worst = strata.sort_values(f"p_{side}", kind="stable").head(NAMED_STRATA)
+    items = [
+        f"{name} ({x:,} of {n:,})"
+        for name, x, n in zip(names(worst, by), worst["covered"], worst["n"], strict=True)
+    ]
+    return f"Strata with {HEADLINES[side]}: {some(items, len(strata))}."
+
+
+def tally(overall: pd.DataFrame, shown: int) -> Paragraph:
+    """The findings for more methods than can have a paragraph each."""
+    found = [
+        f"{HEADLINES[name]}, {n:,}" for name in HEADLINES if (n := int((overall["finding"] == name).sum()))
+    ]
+    return Paragraph(
+        f"{'; '.join(found).capitalize()}. Each is judged by itself, so among this many some findings are "
+        f"chance. The first {shown} follow.",
+        f"{count(len(overall), 'method')}.",
+    )
+
+
+def on_strata(strata: pd.DataFrame) -> str:
+    """What the strata that are not flagged allow one to say."""
+    flagged, small = (strata["flag"] != "").sum(), (strata["patients"] < SMALL).sum()
+    if flagged == len(strata):
+        return ""
+    said = f"No {'other ' if flagged else ''}stratum is flagged, which does not show that each one holds"
+    return said + (f": {small:,} of the {len(strata):,} have fewer than {SMALL} patients." if small else ".")

@@ -1,0 +1,162 @@
+"""A report is a list of blocks. This module shows them in a notebook, as text and as a page."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from hashlib import sha256
+from html import escape
+from io import StringIO
+from itertools import groupby
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..tables import Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+LARGEST_PAGE = 20_000_000  # bytes; a larger file is not one of our reports
+
+
+class Heading(NamedTuple):
+    """The title of a section."""
+
+    text: str
+
+
+class Paragraph(NamedTuple):
+    """Plain text, after an optional lead in bold."""
+
+    text: str
+    lead: str = ""
+
+
+class Picture(NamedTuple):
+    """A figure that is drawn only if it is shown. `draw` fills it and returns its description."""
+
+    draw: Callable[["Figure"], str]
+
+    def drawn(self) -> tuple["Figure", str]:
+        """The figure and its description."""
+        from matplotlib.figure import Figure
+
+        figure = Figure()
+        return figure, self.draw(figure)
+
+
+Block = Heading | Paragraph | Table | Picture
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """What `report` returns. Make it the last line of a notebook cell, `print` it, or `save` it."""
+
+    blocks: list[Block]
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def to_text(self, width: int = 100) -> str:
+        """The report without its figures, in lines of at most `width` characters."""
+        from rich import box, table
+        from rich.console import Console
+        from rich.text import Text
+
+        out = StringIO()
+        console = Console(file=out, width=width, color_system=None, force_jupyter=False, legacy_windows=False)
+        for block in self.blocks:
+            if isinstance(block, Heading):
+                console.print(Text(f"{block.text}\n{'=' * len(block.text)}"))
+            elif isinstance(block, Paragraph):
+                console.print(Text(_words(block)), "", sep="\n")
+            elif isinstance(block, Table):
+                grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
+                for i, heading in enumerate(block.header):
+                    longest = max(map(len, [*heading.split(), *(row[i] for row in block.rows)]))
+                    grid.add_column(
+                        Text(heading), justify="right" if i else "left", overflow="fold", max_width=longest
+                    )
+                for row in block.rows:
+                    grid.add_row(*map(Text, row))
+                console.print(grid)
+                console.print(Text("".join(f"{note}\n" for note in block.notes)))
+        return "\n".join(line.rstrip() for line in out.getvalue().rstrip().split("\n"))
+
+    def to_html(self) -> str:
+        """The report as one page that needs no other file and no network."""
+        from importlib.metadata import version
+
+        from .. import page
+
+        def html(block: Block) -> str:
+            if not isinstance(block, Picture):
+                return _html(block, "h2")
+            figure, words = block.drawn()
+            return f"<figure>{page.embed(figure, words)}<figcaption>{escape(words)}</figcaption></figure>"
+
+        template = Path(__file__).with_name("report.html")
+        text = page.render(template, blocks=map(html, self.blocks), version=version("calibkit"))
+        return text + _seal(text.encode()).decode()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the page. The only file that it replaces is an earlier report that nobody has edited."""
+        check_replaceable(Path(path))
+        Path(path).write_bytes(self.to_html().encode())
+
+    def _ipython_display_(self) -> None:
+        # Each figure is an output of its own, so that the text is the same on every machine.
+        from IPython.display import display
+
+        from ..page import png
+
+        def publish(blocks: Iterable[Heading | Paragraph | Table]) -> None:
+            if blocks := list(blocks):
+                html = "\n".join(_html(block, "h4") for block in blocks)
+                html = f'<div class="mathjax_ignore" style="max-width: 60em">{html}</div>'
+                display({"text/html": html, "text/plain": "\n".join(map(_words, blocks))}, raw=True)
+
+        for _, run in groupby(self.blocks, lambda block: isinstance(block, Picture)):
+            text = []
+            for block in run:
+                if not isinstance(block, Picture):
+                    text.append(block)
+                    continue
+                figure, words = block.drawn()
+                picture = {"image/png": png(figure, dpi=100), "text/plain": words}
+                display(picture, metadata={"image/png": {"alt": words}}, raw=True)
+                publish([Paragraph(words)])
+            publish(text)
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuse a path that holds anything but an untouched report. A link stands for what it points to."""
+    if not path.parent.is_dir():
+        raise ValueError(f"There is no folder {path.parent}. Create it, or save the report elsewhere.")
+    if not path.exists():
+        return
+    content = path.read_bytes() if path.is_file() and path.stat().st_size <= LARGEST_PAGE else b""
+    if not content.endswith(_seal(content[: -len(_seal(b""))])):
+        raise ValueError(
+            f"{path} exists and is not an unedited calibkit report, so it was left alone. "
+            "Choose another name, or remove it first."
+        )
+
+
+def _seal(page: bytes) -> bytes:
+    """A page's last line, which tells our own untouched reports from every other file."""
+    return f"\n<!-- calibkit report {sha256(page).hexdigest()} -->\n".encode()
+
+
+def _words(block: Heading | Paragraph | Table) -> str:
+    if isinstance(block, Table):
+        return repr(block)
+    return block.text if isinstance(block, Heading) else f"{block.lead} {block.text}".strip()
+
+
+def _html(block: Heading | Paragraph | Table, heading: str) -> str:
+    if isinstance(block, Table):
+        return block._repr_html_()
+    if isinstance(block, Heading):
+        return f"<{heading}>{escape(block.text)}</{heading}>"
+    lead = f"<strong>{escape(block.lead)}</strong> " if block.lead else ""
+    return f"<p>{lead}{escape(block.text)}</p>"

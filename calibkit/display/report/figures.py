@@ -1,0 +1,74 @@
+"""The report's figures, each with a description. matplotlib is loaded only when one is drawn."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ...forecasts.diagnostics import Sample
+from ..tables import level_text, with_unit
+from .study import Study
+from .words import count
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def cases(study: Study, figure: "Figure") -> str:
+    """Every interval of the one method, with its outcome."""
+    from ..plot import style
+    from ..plot.cases import draw_intervals
+
+    checked, rows = study.checked, study.rows
+    rows = rows[np.lexsort((checked.upper[rows], checked.lower[rows]))]
+    (ax,) = style.panels(figure=figure)
+    draw_intervals(ax, checked.observed[rows], checked.lower[rows], checked.upper[rows], study.primary)
+    ylabel = with_unit("Outcome", study.unit)
+    style.frame(ax, xlabel="Forecasts, in order of their lower bound", xticks=[], ylabel=ylabel, legend=True)
+    return (
+        f"Each {level_text(study.primary)} interval with its outcome. Crosses mark the misses: "
+        f"{checked.below[rows].sum()} below and {checked.above[rows].sum()} above."
+    )
+
+
+def rates(rows: pd.DataFrame, names: list[str], noun: tuple[str, str], figure: "Figure") -> str:
+    """Coverage with its confidence interval, for these rows of `evidence`."""
+    from ..plot import style
+    from ..plot.strata import draw_rates
+
+    (ax,) = style.panels(height=0.95 + 0.23 * len(rows), figure=figure)
+    counts = [f"{x:,}/{n:,}" for x, n in zip(rows["covered"], rows["n"], strict=True)]
+    rate, low, high, level = (rows[name].to_numpy() for name in ("coverage", "low", "high", "level"))
+    draw_rates(ax, names, rate, low, high, counts, level)
+    return (
+        f"Coverage of {count(len(rows), *noun)}, with 95% confidence intervals: {(high < level).sum()} "
+        f"wholly under the nominal {level_text(level[0])} (dashed), and {(low > level).sum()} wholly over it."
+    )
+
+
+def curve(study: Study, figure: "Figure") -> str:
+    """Coverage against level."""
+    from ..plot import style
+    from ..plot.calibration import draw_calibration
+
+    draw_calibration(style.panels(height=3.4, figure=figure)[0], study.checked)
+    return (
+        f"Coverage against the nominal level, at {len(study.checked.levels.values)} levels. A point under "
+        "the dashed diagonal covers less than it promises, and a point over it more."
+    )
+
+
+def histograms(method: str, pit: Sample | None, z: Sample | None, figure: "Figure") -> str:
+    """One method's PIT values and standardized errors, as far as it has them."""
+    from ..plot import style
+    from ..plot.calibration import draw_pit, draw_z
+
+    wanted = [("PIT values", draw_pit, pit), ("standardized errors", draw_z, z)]
+    drawn = [(name, draw, sample) for name, draw, sample in wanted if sample is not None]
+    said = []
+    row = style.panels(len(drawn), height=2.4, figure=figure)
+    for ax, (name, draw, sample) in zip(row, drawn, strict=True):
+        outside = draw(ax, sample).outside
+        said.append(f"{name}, with {outside.sum()} of {len(outside)} bars outside the band")
+    style.frame(row[0], title=method[:40] or None)
+    return f"{method + ': h' if method else 'H'}istogram of {', and of '.join(said)}."

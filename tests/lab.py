@@ -10,13 +10,13 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-NOTEBOOK = ".jp-NotebookPanel:not(.lm-mod-hidden)"
+NOTEBOOK = ".jp-NotebookPanel"
 CURRENT = "window.jupyterapp.shell.currentWidget"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 @contextmanager
-def server(directory, *options):
+def server(directory, *options, command=(sys.executable, "-m", "calibkit")):
     """Run `calibkit lab` on a copy in `directory`, with its own Jupyter settings. Yields its address."""
     home = directory.parent / "jupyter"
     settings = home / "lab" / "user-settings" / "@jupyterlab" / "notebook-extension"
@@ -24,7 +24,7 @@ def server(directory, *options):
     (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')  # render every cell
     (home / "jupyter_lab_config.py").write_text("c.LabApp.expose_app_in_browser = True")
     env = os.environ | {"JUPYTER_CONFIG_DIR": str(home), "JUPYTER_DATA_DIR": str(home / "data")}
-    command = [sys.executable, "-m", "calibkit", "lab", str(directory), "--no-browser", *options]
+    command = [*command, "lab", str(directory), "--no-browser", *options]
     log = home / "log.txt"
     with log.open("w") as output:
         process = subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
@@ -68,6 +68,10 @@ class Lab:
         return self.page.locator(f"{NOTEBOOK} {selector}")
 
     def open(self, path):
+        """Make this the only open notebook."""
+        if self.page.locator(NOTEBOOK).count():
+            self.idle()
+            self.close()
         self.command("docmanager:open", path=path)
         self.page.wait_for_function(f"path => {CURRENT}?.context?.path === path", arg=path)
         self.idle()

@@ -1,0 +1,26 @@
+# conda env create -f environment.yml, then: conda activate calibkit
+name: calibkit
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - charset-normalizer>=3.4
+  - ipykernel>=6.29.5
+  - ipywidgets>=8.1.5
+  - jinja2>=3.1.6
+  - jupyterlab>=4.4
+  - lazy-loader>=0.4
+  - matplotlib-base>=3.10
+  - nbclient>=0.10.2
+  - nbformat>=5.10.4
+  - numpy>=2.1
+  - pandas>=2.2.3
+  - pillow>=11
+  - python-calamine>=0.3.1
+  - rich>=13.9
+  - scipy>=1.15
+  - typer>=0.16
+  - pip
+  - pip:
+      - --editable .[test]

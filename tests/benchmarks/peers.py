@@ -1,0 +1,84 @@
+"""The tables that the benchmark uses, and the same results from the usual libraries."""
+
+import numpy as np
+import pandas as pd
+import scoringrules
+from scipy import stats
+from statsmodels.stats.proportion import proportion_confint
+
+LEVEL = 0.9
+
+
+def forecast_table(rows, seed=0):
+    """Five rows a patient on average, in three strata, with text labels as a file would have."""
+    random = np.random.RandomState(seed)
+    patient = np.sort(random.randint(max(rows // 5, 1), size=rows))
+    return _table(patient, random)
+
+
+def patient_table(patients, seed=0):
+    random = np.random.RandomState(seed)
+    return _table(np.repeat(np.arange(patients), random.randint(1, 10, patients)), random)
+
+
+def _table(patient, random):
+    median = random.lognormal(2.7, 0.3, len(patient))
+    return pd.DataFrame(
+        {
+            "patient": [f"P{number}" for number in patient],
+            "ward": np.array(["medical", "surgical", "intensive"])[patient % 3].tolist(),
+            "observed": (median * random.lognormal(0, 0.2, len(patient))).round(2),
+            "lower": (median * 0.72).round(2),
+            "upper": (median * 1.39).round(2),
+            "level": LEVEL,
+        }
+    )
+
+
+def patient_sums(table):
+    y, lower, upper = (table[name].to_numpy() for name in ("observed", "lower", "upper"))
+    rows = pd.DataFrame(
+        {
+            "n": 1,
+            "covered": (lower <= y) & (y <= upper),
+            "below": y < lower,
+            "above": y > upper,
+            "width": upper - lower,
+            "score": scoringrules.interval_score(y, lower, upper, 1 - LEVEL, backend="numpy"),
+        }
+    )
+    return rows.groupby([table.ward, table.patient], sort=False).sum()
+
+
+def summarize(table):
+    """One pass over the rows, one over the patients, then numpy. It validates nothing."""
+    sums = patient_sums(table)
+    x, n = sums.covered.to_numpy(), sums.n.to_numpy()
+    extra = {"patients": 1, "xx": x * x, "xn": x * n, "nn": n * n, "missed": x < n, "hit": x > 0}
+    totals = sums.assign(**extra).groupby(level="ward").sum()
+    t = {name: column.to_numpy() for name, column in totals.items()}
+    n, k, rate = t["n"], t["patients"], t["covered"] / t["n"]
+    with np.errstate(all="ignore"):
+        variance = k / (k - 1) * (t["xx"] - 2 * rate * t["xn"] + rate**2 * t["nn"]) / n**2
+        seen = np.nan_to_num(np.clip(variance * n / (rate * (1 - rate)), 1, t["nn"] / n))
+    evidence = np.minimum(t["missed"], t["hit"])
+    size = n / ((evidence * seen + t["nn"] / n) / (evidence + 1))
+    low, high = proportion_confint(rate * size, size, method="wilson")
+    counts = {name: t[name] for name in ("n", "patients", "covered", "below", "above")}
+    rates = {"coverage": rate, "coverage_low": low, "coverage_high": high}
+    means = {"mean_width": t["width"] / n, "mean_score": t["score"] / n}
+    return pd.DataFrame({"ward": totals.index, **counts, **rates, **means})
+
+
+def bootstrap(table):
+    """All three means from one call of scipy per stratum."""
+
+    def means(n, covered, width, score, axis):
+        return np.stack([covered.sum(axis), width.sum(axis), score.sum(axis)]) / n.sum(axis)
+
+    options = {"paired": True, "vectorized": True, "method": "percentile", "n_resamples": 2000}
+    sums = patient_sums(table)[["n", "covered", "width", "score"]]
+    return [
+        stats.bootstrap(part.to_numpy().T, means, rng=np.random.default_rng(0), **options).confidence_interval
+        for _, part in sums.groupby(level="ward")
+    ]

@@ -1,6 +1,7 @@
 """Standardized errors, the PIT, and reference bands for their histograms (lesson 07)."""
 
 from bisect import bisect_left
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -122,6 +123,7 @@ def _effective_size(in_bin: Ints, cases: Ints) -> int:
     return round(float(result.effective_size[0]))
 
 
+@lru_cache(maxsize=256)  # an explorer asks for the same band at every redraw
 def _binomial_quantile(q: float, n: int, p: float) -> int:
     """The smallest x with P(X ≤ x) ≥ q."""
     return bisect_left(range(n), q, key=lambda x: float(betainc(n - x, x + 1, 1 - p)))

@@ -1,5 +1,6 @@
 """Figures of the whole forecast: coverage against level, and histograms of the PIT and of z."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -49,17 +50,14 @@ def draw_calibration(ax: Axes | None, checked: Checked) -> Axes:
     ax = ax or axes()
     for i, (method, rows) in enumerate(methods):
         name = plain(label(method)[:30]).lstrip("_") if "method" in summary else "Observed"
-        aside = 0.008 * (i - (len(methods) - 1) / 2)  # so that one method's bars do not hide another's
-        draw_curve(
-            ax, rows["level"] + aside, rows["coverage"], low[rows.index], rows["coverage_high"], name, i
-        )
+        draw_curve(ax, rows["level"], rows["coverage"], low[rows.index], rows["coverage_high"], name, i)
     return curve_frame(ax, *remarks)
 
 
 def draw_curve(ax: Axes, level: Any, rate: Any, low: Any, high: Any, name: str, series: int = 0) -> None:
     """One method's marks in `calibration_curve`, from arrays."""
     colour, marker = SERIES[series]
-    segments(ax, level, low, level, high, color=colour, linewidth=1.5)
+    segments(ax, level, low, level, high, color=colour, linewidth=2, alpha=0.6)
     ax.plot(level, rate, color=colour, marker=marker, markersize=4, linewidth=1, label=name)
 
 
@@ -77,10 +75,7 @@ def pit_histogram(forecasts: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     A calibrated method keeps *all* its bars inside the band in about 95% of studies. The band takes
     patients as independent, and widens where one patient's cases fall in the same bin.
     """
-    sample = _one_method(pit_samples(validate_cases(forecasts)), "a pit")
-    ax = ax or axes()
-    draw_pit(ax, sample)
-    return ax
+    return _one_method(draw_pit, ax, pit_samples(validate_cases(forecasts)), "a pit")
 
 
 def draw_pit(ax: Axes, sample: Sample, *, top: float | None = None) -> Histogram:
@@ -99,10 +94,7 @@ def z_histogram(forecasts: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     can leave it and be calibrated. Censored outcomes have no z, so they are in no bar, and the band
     is lowered by what the forecasts put under the limit.
     """
-    sample = _one_method(z_samples(validate_cases(forecasts)), "a mean and an sd")
-    ax = ax or axes()
-    draw_z(ax, sample)
-    return ax
+    return _one_method(draw_z, ax, z_samples(validate_cases(forecasts)), "a mean and an sd")
 
 
 def draw_z(ax: Axes, sample: Sample, *, top: float | None = None) -> Histogram:
@@ -152,7 +144,10 @@ def _columns(ax: Axes) -> int:
     return 4 if inches > 4.5 else 2 if inches > 2.2 else 1
 
 
-def _one_method(samples: dict[Any, Sample], needed: str) -> Sample:
+def _one_method(
+    draw: Callable[[Axes, Sample], Histogram], ax: Axes | None, samples: dict[Any, Sample], needed: str
+) -> Axes:
+    """Draw the only sample, under the name of its method unless the Axes have a title."""
     if not samples:
         raise ValueError(f"No case has both an outcome and {needed}, so there is nothing to draw.")
     if len(samples) > 1:
@@ -160,4 +155,7 @@ def _one_method(samples: dict[Any, Sample], needed: str) -> Sample:
             f"This figure shows one method, and the table has {len(samples)}. Select the rows first, as in "
             f"forecasts[forecasts.method == {label(next(iter(samples)))!r}]."
         )
-    return next(iter(samples.values()))
+    ((method, sample),) = samples.items()
+    ax = ax or axes()
+    draw(ax, sample)
+    return ax if method is None or ax.get_title("left") else frame(ax, title=label(method)[:30])

@@ -51,6 +51,11 @@ def test_censored_outcomes_are_in_no_z_bar():
 
 
 @each_histogram
+def test_a_histogram_is_titled_with_its_method(draw):
+    assert draw(forecasts(9).assign(method="MAP")).get_title("left") == "MAP"
+
+
+@each_histogram
 def test_a_histogram_refuses_several_methods_and_no_values(draw):
     with pytest.raises(ValueError, match="one method, and the table has 2"):
         draw(pd.concat([forecasts(9).assign(method=name) for name in "ab"]))
@@ -66,7 +71,7 @@ def test_the_curve_draws_each_method_s_summary_under_its_own_name():
     drawn = np.vstack([line(ax, r"\$\b\$"), line(ax, "a")])
     summary = ck.summarize(table)
     assert drawn[:, 1] == pytest.approx(summary.coverage)
-    assert drawn[:, 0] == pytest.approx(summary.level, abs=0.005)
+    assert drawn[:, 0] == pytest.approx(summary.level)
 
 
 def test_the_curve_s_bars_reach_nominal_when_censoring_inflates_coverage():

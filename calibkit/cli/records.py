@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..display.tables import label
 
-FORMULA = re.compile(r"\s*[=+\-@](?!\d+(\.\d+)?$)")  # a spreadsheet would evaluate this, but not -5
+FORMULA = re.compile(r"\s*([=+@]|-(?!\d+(\.\d+)?$))")  # a spreadsheet would evaluate this, but not -5
 
 
 def to_csv(results: pd.DataFrame) -> str:

@@ -69,11 +69,11 @@ def report(
     ] = None,
 ) -> None:
     """Report whether the prediction intervals in a file hold what they promise."""
-    from ..display.report import report
+    from ..display.report import report_checked
     from ..display.report.document import check_replaceable
     from ..display.tables import label, notes
-    from ..forecasts.read import read_forecasts
-    from ..forecasts.summary import summarize
+    from ..forecasts.read import read_checked
+    from ..forecasts.summary import summarize_checked
     from .records import to_csv, to_json
 
     with plain_errors():
@@ -81,18 +81,18 @@ def report(
             if html.exists() and html.samefile(file):
                 raise ValueError(f"{html} is the input file. Give --html another name, such as report.html.")
             check_replaceable(html)
-        forecasts = read_forecasts(
+        checked = read_checked(
             file, level=level, columns=_roles(column or []), mdv=mdv, lloq=lloq, decimal=decimal, sheet=sheet
         )
-        forecasts.attrs["source"] = file.name
+        checked.frame.attrs["source"] = file.name
         if html is not None or form is Format.table:
-            written = report(forecasts, target=target, by=by, primary=primary, baseline=baseline, on=on)
+            written = report_checked(checked, target=target, by=by, primary=primary, baseline=baseline, on=on)
         if form is Format.table:
             text, remarks = written.to_text(min(shutil.get_terminal_size((100, 0)).columns, 110)) + "\n", []
         else:
-            summary = summarize(forecasts, by=by)
+            summary = summarize_checked(checked, by=by)
             text = to_csv(summary) if form is Format.csv else to_json(summary)
-            left_out = forecasts.attrs["left_out"].items()
+            left_out = checked.frame.attrs["left_out"].items()
             remarks = [*(f"Left out {label(what)}: {n:,}." for what, n in left_out), *notes(summary)]
         if html is not None:
             written.save(html)

@@ -6,12 +6,12 @@
 
 import pandas as pd
 
-from ...forecasts.table import By, validate
+from ...forecasts.table import By, Checked, validate
 from . import sections
 from .document import Report
 from .study import Study
 
-__all__ = ["Report", "report"]
+__all__ = ["Report", "report", "report_checked"]
 
 
 def report(
@@ -59,13 +59,22 @@ def report(
     Compatible with nominal, but imprecise. The 90% intervals covered 17 of 20
     outcomes: 85.0% (95% CI 64.0% to 94.8%). ...
     """
-    study = Study.of(validate(forecasts, level=level), by, primary)
+    checked = validate(forecasts, level=level)
+    return report_checked(checked, target=target, by=by, primary=primary, baseline=baseline, on=on)
+
+
+def report_checked(
+    checked: Checked, *, target: str | None, by: By, primary: float | None, baseline: str | None, on: By
+) -> Report:
+    """`report` for a table that has been validated already."""
+    study = Study.of(checked, by=by, primary=primary, baseline=baseline, on=on)
     return Report(
         [
             *sections.concluding(study, target),
             *sections.data(study),
             *sections.coverage(study),
             *sections.scores(study),
+            *sections.comparison(study),
             *sections.strata(study),
             *sections.levels(study),
             *sections.errors(study),

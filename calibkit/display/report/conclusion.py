@@ -8,7 +8,8 @@ import pandas as pd
 from ..tables import level_text, percent
 from .document import Paragraph
 from .findings import SMALL, margin, within_margin
-from .words import count, names, some, span
+from .study import MAX_METHODS, Study
+from .words import count, names, short, some, span
 
 HEADLINES = {
     "under": "too few covered",
@@ -18,6 +19,12 @@ HEADLINES = {
     "borderline": "too few cases to tell",
     "one patient": "no verdict from one patient",
     "empty": "nothing to judge",
+}
+VERDICTS = {
+    "better": "Better",
+    "worse": "Worse",
+    "no clear difference": "No clear difference, which does not show that they are equal",
+    "no verdict": "No verdict",
 }
 NAMED_STRATA = 5
 
@@ -115,6 +122,22 @@ def tally(overall: pd.DataFrame, shown: int) -> Paragraph:
         f"chance. The first {shown} follow.",
         f"{count(len(overall), 'method')}.",
     )
+
+
+def on_scores(study: Study, comparison: pd.DataFrame) -> Paragraph:
+    """Which methods scored better or worse than the baseline."""
+    said = [
+        f"{words}: {some(names(rows.head(MAX_METHODS), study.keys), len(rows))}."
+        for verdict, words in VERDICTS.items()
+        if len(rows := comparison[comparison["verdict"] == verdict])
+    ]
+    better = study.overall.iloc[study.owners(comparison[comparison["verdict"] == "better"])]
+    if (better["finding"] == "under").any():
+        said.append("A better score does not make up for covering too few.")
+    if (better["finding"] == "over").any():
+        said.append("A better score with too many covered is how leakage shows: check what that method saw.")
+    lead = f"Interval score against {short(comparison.attrs['baseline'])}."
+    return Paragraph(" ".join(said) or "There is nothing to compare at this level.", lead)
 
 
 def on_strata(strata: pd.DataFrame) -> str:

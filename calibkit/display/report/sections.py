@@ -37,6 +37,8 @@ def concluding(study: Study, target: str | None) -> Blocks:
     for i, method in enumerate(names(shown, study.keys)):
         own = None if flagged is None else flagged[study.owners(flagged) == i]
         yield conclusion.verdict(shown.iloc[i], method, own, study.by)
+    if study.comparison is not None:
+        yield conclusion.on_scores(study, study.comparison)
 
     said = []
     if absent := list(dict.fromkeys(names(study.levels[study.owners(study.levels) < 0], study.keys))):
@@ -134,6 +136,34 @@ def scores(study: Study) -> Blocks:
     note = "Mean score = mean width + the mean penalties for outcomes below and above. Lower is better."
     cells = {heading: map(number, values) for heading, values in columns.items()}
     yield _table(rows, study.keys, cells, note, total=len(study.overall))
+
+
+def comparison(study: Study) -> Blocks:
+    """Each method against the baseline, on the cases that both forecast."""
+    if study.comparison is None:
+        if (study.overall["n"] > 0).sum() > 1:
+            yield Paragraph(
+                "Nothing says which rows forecast the same outcome, so these scores may come from different "
+                "cases. Add a column 'case', or name the columns that identify a case with on= (--on).",
+                "The methods were not compared.",
+            )
+        return
+    rows = study.comparison.head(MAX_METHODS)
+    limits = zip(rows["difference_low"], rows["difference_high"], strict=True)
+    columns = {
+        "Pairs": _whole(rows["n"]),
+        **({"Unmatched": _whole(rows["unmatched"])} if rows["unmatched"].any() else {}),
+        with_unit("Score difference", study.unit): [*map(number, rows["difference"])],
+        "95% CI": [span(low, high, number) for low, high in limits],
+        "Verdict": rows["verdict"].tolist(),
+    }
+    note = (
+        "Mean score minus the baseline's on the same cases, so below zero is better. Patients are the unit "
+        "of uncertainty, and each comparison is judged by itself."
+    )
+    yield Heading(f"Comparison with {short(rows.attrs['baseline'])} at {level_text(study.primary)}")
+    reasons = filter(None, rows["reason"].unique())
+    yield _table(rows, study.keys, columns, note, *reasons, total=len(study.comparison))
 
 
 def levels(study: Study) -> Blocks:
@@ -235,11 +265,11 @@ def misses(study: Study) -> Blocks:
     columns: dict[str, Iterable[str]] = {
         heading: map(short, frame[name].iloc[rows]) for heading, name in identity.items() if name in frame
     }
+    if frame.index.name == "line":
+        columns["Line"] = map(str, frame.index[rows])
     columns |= {
         "Outcome": map(number, checked.observed[rows]),
-        "Interval": map(
-            "{} to {}".format, map(number, checked.lower[rows]), map(number, checked.upper[rows])
-        ),
+        "Interval": map(partial(span, form=number), checked.lower[rows], checked.upper[rows]),
         "Missed by": map(
             "{} {}".format, map(number, gap[worst]), np.where(checked.below[rows], "below", "above")
         ),
@@ -278,6 +308,6 @@ def _table(
     if keys[:1] == ["method"]:
         labels[0] = [name * (name != last) for name, last in zip(labels[0], ["", *labels[0]], strict=False)]
     if total > len(rows):
-        notes = (*notes, f"{len(rows)} of {total:,} rows are shown. --format csv and ck.summarize give all.")
+        notes = (*notes, f"{len(rows)} of {total:,} rows are shown.")
     header = [*(name[:1].upper() + name[1:] for name in map(short, keys)), *columns]
     return Table(header, [list(row) for row in zip(*labels, *columns.values(), strict=True)], notes)

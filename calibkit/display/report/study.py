@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ...forecasts.compare import compare_checked
 from ...forecasts.table import LEVEL_DECIMALS, By, Checked
 from ...stats.arrays import Ints, probability
 from .findings import evidence, findings, flags, primary_level
@@ -16,7 +17,8 @@ MAX_METHODS = 12  # that get a paragraph and a row of their own
 class Study:
     """A validated table and its `evidence`.
 
-    `levels` has a row per method and level, and `overall` and `strata` only the primary level.
+    `levels` has a row per method and level, and `overall`, `strata` and `comparison` only
+    the primary level.
     `rows` are the usable rows of the table at that level, and `method` their places in `overall`.
     """
 
@@ -26,11 +28,12 @@ class Study:
     levels: pd.DataFrame
     overall: pd.DataFrame
     strata: pd.DataFrame | None
+    comparison: pd.DataFrame | None
     rows: Ints
     method: Ints
 
     @classmethod
-    def of(cls, checked: Checked, by: By, primary: float | None) -> "Study":
+    def of(cls, checked: Checked, *, by: By, primary: float | None, baseline: str | None, on: By) -> "Study":
         """Judge each method, and each stratum, at the primary level."""
         levels = evidence(checked)
         if primary is None:
@@ -54,7 +57,14 @@ class Study:
             strata = evidence(checked, names)
             strata = strata[strata["level"].to_numpy() == primary]
             strata = strata.assign(flag=flags(strata))
-        return cls(checked, primary, names, levels, overall, strata, rows, method)
+
+        comparison = None
+        pairable = on is not None or "case" in checked.frame
+        if baseline is not None or (pairable and (overall["n"] > 0).sum() > 1):
+            first = overall.index[method[0]][0] if baseline is None else baseline
+            comparison = compare_checked(checked, baseline=first, on=on or "case")
+            comparison = comparison[comparison["level"] == primary].set_index(["method", "level"])
+        return cls(checked, primary, names, levels, overall, strata, comparison, rows, method)
 
     @property
     def keys(self) -> list[str]:
@@ -67,7 +77,7 @@ class Study:
         return self.checked.frame.attrs.get("unit")
 
     def owners(self, rows: pd.DataFrame) -> Ints:
-        """For each row of `levels` or `strata`, its method's place in `overall`, or -1."""
+        """For each row of `levels`, `strata` or `comparison`, its method's place in `overall`, or -1."""
         if not self.keys:
             return np.zeros(len(rows), dtype=np.intp)
         return self.overall.index.get_level_values("method").get_indexer(

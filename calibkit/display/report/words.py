@@ -1,6 +1,6 @@
 """Small pieces of wording that the sections share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,9 +22,9 @@ def count(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
-def span(low: float, high: float) -> str:
-    """A range of rates."""
-    return "–" if np.isnan(low) else f"{percent(low)} to {percent(high)}"
+def span(low: float, high: float, form: Callable[[float], str] = percent) -> str:
+    """A range, by default of rates."""
+    return "–" if np.isnan(low) else f"{form(low)} to {form(high)}"
 
 
 def some(items: Sequence[str], total: int) -> str:

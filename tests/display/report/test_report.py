@@ -1,0 +1,226 @@
+import re
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from rich.cells import cell_len
+from strategies import tables
+
+import calibkit as ck
+from calibkit.display.report.document import Heading, Paragraph
+from calibkit.display.tables import Table
+
+
+def cases(covered, total, **columns):
+    observed = np.where(np.arange(total) < covered, 5.0, 9.0)
+    return pd.DataFrame({"observed": observed, "lower": 4.0, "upper": 6.0, "level": 0.9}).assign(**columns)
+
+
+def section(report, title):
+    """The blocks under the heading that starts with `title`."""
+    found, inside = [], False
+    for block in report.blocks:
+        if isinstance(block, Heading):
+            inside = block.text.startswith(title)
+        elif inside:
+            found.append(block)
+    return found
+
+
+def words(report, title="Conclusion"):
+    return " ".join(f"{p.lead} {p.text}" for p in section(report, title) if isinstance(p, Paragraph))
+
+
+def records(report, title):
+    table = next(block for block in section(report, title) if isinstance(block, Table))
+    return [dict(zip(table.header, row, strict=True)) for row in table.rows]
+
+
+@pytest.fixture(scope="module")
+def trial():
+    """A right and a too narrow method, with repeats, three levels, wards, z and PIT."""
+    random = np.random.RandomState(3)
+    mean = random.uniform(10, 30, 300)
+    table = pd.DataFrame({"case": range(300), "patient": np.arange(300) // 3, "mean": mean})
+    table = table.assign(observed=random.normal(mean, 2), ward=np.where(table.patient < 90, "medical", "ICU"))
+    both = pd.concat([table.assign(method="right", sd=2.0), table.assign(method="narrow", sd=1.0)])
+    return ck.from_normal(both, level=[0.5, 0.8, 0.9])
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        (
+            cases(17, 20),
+            ["but imprecise.", "17 of 20", "64.0% to 94.8%", "from 5.2% to 36.0%, against the 10%"],
+        ),
+        (cases(70, 100), ["Too few covered.", "0 fell below the interval and 30 above"]),
+        (cases(100, 100), ["More covered than promised.", "seen their outcomes"]),
+        (cases(900, 1000), ["Close to nominal.", "within 5 points of 90%"]),
+        (cases(8900, 10000), ["Slightly too few covered.", "the gap is small"]),
+        (cases(2, 3, level=0.95), ["Too few cases to tell.", "14.3% of such studies"]),
+        (cases(3, 30, patient="a"), ["No verdict from one patient.", "from 1 patient: 10.0%."]),
+        (cases(3, 5, observed=np.nan), ["Nothing to judge.", "No 90% forecast has an outcome"]),
+        (cases(2, 3, lower=[4, np.nan, 4]), ["1 of 2 outcomes", "leaves out 1 forecast"]),
+        (cases(17, 20, upper=np.inf), ["infinite bound in 20 intervals"]),
+        (cases(90, 100, lloq=[5.5] * 30 + [1] * 70), ["leaves 30 of them", "anywhere from 60.0% to 90.0%"]),
+    ],
+)
+def test_the_conclusion_follows_from_the_numbers(table, expected):
+    report = ck.report(table)
+    for phrase in expected:
+        assert phrase in words(report)
+    assert "calibrated" not in str(report).lower()
+    assert not re.search(r"\bnan\b", re.sub(r'src="[^"]*"', "", report.to_html()), re.IGNORECASE)
+
+
+def test_the_conclusion_rests_on_the_primary_level_alone():
+    table = pd.concat([cases(900, 1000), cases(100, 1000, level=0.5)])
+    assert "Close to nominal" in words(ck.report(table))
+    assert "50%" not in words(ck.report(table))
+    assert "Too few covered" in words(ck.report(table, primary=0.5))
+    assert len(records(ck.report(table, primary=0.5), "All levels")) == 2
+    assert not section(ck.report(table, level=0.5), "All levels")
+    with pytest.raises(ValueError, match=r"Its levels are: 0\.5, 0\.9"):
+        ck.report(table, primary=0.8)
+
+
+def test_each_method_is_judged_or_named_as_not_judged():
+    parts = [cases(50, 100, method="a"), cases(17, 20, method=None), cases(5, 9, method="c", level=0.5)]
+    said = words(ck.report(pd.concat(parts)))
+    assert "a: too few covered." in said
+    assert "(blank): compatible with nominal" in said
+    assert "Not judged, for lack of 90% intervals: c." in said
+
+
+def test_methods_are_compared_by_case_with_the_first_or_the_one_named(trial):
+    assert "Interval score against right. Worse: narrow." in words(ck.report(trial))
+    report = ck.report(trial, baseline="narrow")
+    assert "Interval score against narrow. Better: right." in words(report)
+    expected = ck.compare(trial, baseline="narrow", level=0.9)["difference"].item()
+    assert records(report, "Comparison")[0]["Score difference"] == f"{expected:.2f}"
+
+    keyless = trial.rename(columns={"case": "sample"})
+    assert "were not compared" in words(ck.report(keyless), "Width")
+    assert "Worse: narrow." in words(ck.report(keyless, on="sample"))
+
+
+def test_a_method_that_saw_its_outcomes_is_not_simply_declared_better(trial):
+    right = trial[trial.method == "right"]
+    leaky = right.assign(method="leaky", lower=right.observed - 1, upper=right.observed + 1)
+    said = words(ck.report(pd.concat([right, leaky])))
+    assert "Better: leaky. A better score with too many covered is how leakage shows" in said
+
+
+def test_a_failing_stratum_reaches_the_headline():
+    table = pd.concat([cases(900, 990, ward="medical"), cases(3, 10, ward="ICU")])
+    report = ck.report(table, by="ward")
+    assert "Close to nominal overall, with 1 stratum flagged." in words(report)
+    assert "Strata with too few covered: ICU (3 of 10)." in words(report)
+    assert [row["Note"] for row in records(report, "Strata")] == ["UNDER small", ""]
+
+
+def test_it_says_what_was_left_out_and_how_repeats_were_handled():
+    table = cases(3, 4, observed=[5, 5, np.nan, 9])
+    table.attrs["left_out"] = {"dose rows": 7}
+    assert re.search(r"Dose rows: 7; rows without an outcome.*: 1\.", words(ck.report(table), "Data"))
+    assert "assumed to be independent" in words(ck.report(table))
+    repeated = ck.report(table.assign(ID=[1, 1, 2, 2]))
+    assert "assumed to be independent" not in words(repeated)
+    assert "the patient is the unit" in words(repeated, "Data")
+
+
+def test_score_parts_and_worst_misses_of_four_cases():
+    table = pd.DataFrame({"observed": [10, 23, 26, 41], "lower": [8, 18, 28, 38], "upper": [12, 22, 32, 43]})
+    report = ck.report(table.assign(patient=list("abcd")), level=0.9)
+    assert [*records(report, "Width")[0].values()] == ["4.00", "5.00", "4.25", "10.00", "5.00", "19.25"]
+    worst = [(row["Patient"], row["Missed by"]) for row in records(report, "Worst")]
+    assert worst == [("c", "2.00 below"), ("b", "1.00 above")]
+
+
+@settings(max_examples=20)
+@given(tables())
+def test_its_tables_agree_with_summarize(table):
+    rows = records(ck.report(table, by="ward"), "Strata")
+    summary = ck.summarize(table, by="ward")
+    assert [row["Covered"] for row in rows] == [*map("{}/{}".format, summary.covered, summary.n)]
+    assert [row["Ward"] for row in rows] == summary.ward.tolist()
+
+
+def test_the_page_is_complete_and_needs_nothing_else(trial):
+    page = ck.report(trial, by="ward", target="The next trough").to_html()
+    assert re.findall("<h2>(.*?)</h2>", page) == [
+        "Conclusion",
+        "Data",
+        "Coverage of the 90% intervals",
+        "Width and interval score",
+        "Comparison with right at 90%",
+        "Strata at 90%",
+        "All levels",
+        "Standardized errors and PIT",
+        "Worst misses at 90%",
+    ]
+    assert "The next trough" in page
+    assert page.count("<img") == len(re.findall(r'<img alt="[^"]{40,}" src="data:', page)) == 5
+    assert not re.search(r"https?:|<script|<link|href=|url\(", page)
+    assert plt.get_fignums() == []
+
+
+@pytest.mark.parametrize("width", [80, 100])
+def test_the_text_fits_the_terminal_and_splits_no_number(trial, width):
+    long = trial.assign(method=trial.method + " 模型 with a rather long description")
+    report = ck.report(long, by="ward")
+    text = report.to_text(width)
+    assert max(map(cell_len, text.splitlines())) <= width
+    cells = [cell for b in report.blocks if isinstance(b, Table) for row in b.rows for cell in row]
+    assert {word for cell in cells for word in cell.split()} <= set(text.split())
+
+
+def test_labels_stay_text():
+    awkward = ["<b>ICU</b>", "[red]x[/red]", "$5_$6", "a\x1b[2Jb", ":smile:"]
+    report = ck.report(cases(2, 5, ward=awkward, patient=awkward), by="ward", target="<i>troughs</i>")
+    assert all(name.replace("\x1b", " ") in str(report) for name in awkward)
+    page = report.to_html()
+    assert "&lt;b&gt;ICU" in page
+    assert not re.search("<b>|<i>|\x1b", page)
+
+
+@pytest.mark.parametrize("column", ["ward", "method"])
+def test_thousands_of_groups_make_a_short_report(column):
+    many = cases(6000, 6000, case=np.arange(6000) % 2, **{column: [f"g{i // 2}" for i in range(6000)]})
+    table = pd.concat([many, cases(0, 30, case=range(2, 32), **{column: "z" * 5000})])
+    report = ck.report(table if column == "method" else table.drop(columns="case"), by=column)
+    assert len(str(report)) < 20_000
+    assert len(report.to_html()) < 1_000_000
+    assert "of 3,001 rows are shown" in " ".join(str(report).split())
+    assert ("(0 of 30)" if column == "ward" else "Too few covered, 1;") in words(report)
+
+
+def test_a_notebook_gets_text_without_pixels_and_figures_beside_it(trial, monkeypatch):
+    shown = []
+    monkeypatch.setattr("IPython.display.display", lambda bundle, **_: shown.append(bundle))
+    ck.report(trial)._ipython_display_()
+    html = "".join(bundle.get("text/html", "") for bundle in shown)
+    assert "Conclusion" in html
+    assert not re.search("<img|<style|color|background", html)
+    assert sum("image/png" in bundle for bundle in shown) == 4
+
+
+def test_save_replaces_only_its_own_unedited_page(tmp_path):
+    path = tmp_path / "report.html"
+    ck.report(cases(0, 300)).save(path)
+    report = ck.report(cases(270, 300))
+    report.save(str(path))
+    assert "270 of 300" in path.read_text(encoding="utf-8")
+
+    for content in (path.read_bytes().replace(b"Conclusion", b"My conclusion"), b"<html>mine</html>", b""):
+        path.write_bytes(content)
+        with pytest.raises(ValueError, match="left alone"):
+            report.save(path)
+        assert path.read_bytes() == content
+    with pytest.raises(ValueError, match="left alone"):
+        report.save(tmp_path)
+    with pytest.raises(ValueError, match="no folder"):
+        report.save(tmp_path / "absent" / "report.html")

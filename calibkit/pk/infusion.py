@@ -4,15 +4,15 @@ The concentration is rate / clearance. On the log scale everything is then a sum
 so the posterior has a closed form. Only a result below the limit of quantification needs a grid.
 """
 
-from dataclasses import dataclass, fields
-from numbers import Real
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.linalg import toeplitz
 from scipy.special import ive, log_ndtr, softmax
 
 from ..stats.arrays import Floats, Ints
-from .predictive import LogNormal, OnGrid
+from .predictive import LogNormal, OnGrid, check_ranges
 
 RATE = 60.0  # mg/h
 RANGES = {
@@ -64,10 +64,7 @@ class Model:
     tail_df: float = np.inf
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value, (low, high) = getattr(self, field.name), RANGES[field.name]
-            if not (isinstance(value, Real) and low <= float(value) <= high):
-                raise ValueError(f"{field.name} must be a number from {low:g} to {high:g}; got {value!r}.")
+        check_ranges(self, RANGES)
 
     @property
     def typical(self) -> float:
@@ -119,8 +116,7 @@ def censored_forecast(model: Model, seen: Floats, day: Ints, method: str, lloq: 
     reach = 6 * np.sqrt(variance + len(seen) * model.drift**2 + sd**2)
     step = max(min(sd / np.sqrt(len(seen)), np.sqrt(variance)) / 3, reach / 500)
     x = np.arange(min(mean, limit) - reach, max(mean, limit) + reach, step)
-    nodes = np.arange(len(x))
-    walk = ive(nodes, (model.drift / step) ** 2)[abs(nodes - nodes[:, None])]  # a day's drift, node to node
+    walk = toeplitz(ive(np.arange(len(x)), (model.drift / step) ** 2))  # a day's drift, node to node
 
     log_weights = np.tile(-((x - mean) ** 2) / (2 * variance), (len(day), 1))
     for today, sample in enumerate(seen, 1):

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import toeplitz
 from scipy.special import ndtr, ndtri
 
 from ..stats.arrays import Floats, probability
@@ -70,7 +72,9 @@ class OnGrid:
 
     @cached_property
     def _cdf_at_nodes(self) -> Any:
-        return self.weights @ self._factor.cdf(self.nodes / self.nodes[:, None])
+        """The chance of going from one node to below another depends only on how far apart they are."""
+        ratio = self.nodes / self.nodes[0]
+        return self.weights @ toeplitz(self._factor.cdf(1 / ratio), self._factor.cdf(ratio))
 
     @property
     def mean(self) -> Any:
@@ -89,6 +93,13 @@ class OnGrid:
         i = (cdf < p).sum(axis=1).clip(1, len(self.nodes) - 1)
         share = (p - cdf[case, i - 1]) / (cdf[case, i] - cdf[case, i - 1])
         return self.nodes[i - 1] * (self.nodes[1] / self.nodes[0]) ** share
+
+
+def check_ranges(model: object, ranges: Mapping[str, tuple[float, float]]) -> None:
+    """Refuse a model with a parameter outside the range that its forecasts are computed for."""
+    for name, (low, high) in ranges.items():
+        if not (isinstance(value := getattr(model, name), Real) and low <= float(value) <= high):
+            raise ValueError(f"{name} must be a number from {low:g} to {high:g}; got {value!r}.")
 
 
 def as_levels(level: float | Sequence[float]) -> list[float]:

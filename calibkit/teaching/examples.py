@@ -74,6 +74,9 @@ def two_levels(
     )
     centre = (outer.lower + outer.upper) / 2
     near, far = (inner.upper - inner.lower) / 2, (outer.upper - outer.lower) / 2
+    if (near >= far).any():  # rounding has made some of two similar widths cross
+        shrink = far * mean_widths[0] / mean_widths[1] / near
+        inner, near = inner.mul(shrink, axis=0), near * shrink
     # With one seed, the rows that the inner intervals cover are among those that the outer ones cover.
     in_inner, in_outer = (rows.observed.between(rows.lower, rows.upper) for rows in (inner, outer))
     offset = inner.observed - (inner.lower + inner.upper) / 2
@@ -147,9 +150,9 @@ def _rows(
 ) -> pd.DataFrame:
     """Plausible rows with exactly this many covered and this mean width."""
     wilson_interval(covered, total)  # refuses impossible counts
-    if total > MAX_ROWS or not 0 < mean_width < np.inf:
+    if total > MAX_ROWS or not 1e-6 <= mean_width < np.inf:
         raise ValueError(
-            f"Give at most {MAX_ROWS:,} rows and a positive width; got {total} and {mean_width}."
+            f"Give at most {MAX_ROWS:,} rows and a width of 0.000001 or more; got {total} and {mean_width}."
         )
     random = np.random.RandomState(seed)
     total = int(total)
@@ -162,6 +165,7 @@ def _rows(
 
     rank = random.permutation(total)
     inside = lower + step * np.round(width * random.triangular(0.06, 0.5, 0.94, total) / step)
+    inside = np.minimum(inside, lower + width)
     gap = step * np.ceil(width * random.uniform(0.06, 0.3, total) / step)
     high = (seed if one_patient else rank) % 2 == 1  # one patient's misses fall on one side
     outside = np.where(high, lower + width + gap, lower - gap)

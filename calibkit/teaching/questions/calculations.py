@@ -132,3 +132,21 @@ def pooled_rate(covered: Sequence[int], totals: Sequence[int]) -> Number:
             "Divide all the hits by all the forecasts.",
         ],
     )
+
+
+def patient_weighted_rate(covered: Sequence[int], totals: Sequence[int]) -> Number:
+    """Coverage with each patient counting equally, from each patient's two counts."""
+    rates = np.divide(covered, totals)
+    by_forecast = sum(covered) / sum(totals)
+    return Number(
+        rates.mean(),
+        f"The patients' own rates average {rates.mean():.3f}. Per forecast, coverage is {by_forecast:.3f}.",
+        kind="fraction",
+        slips=[
+            (by_forecast, "That weights each forecast equally, so patients with more rows count for more."),
+            (np.mean(rates == 1), "That is the share of patients without a miss. Use each patient's rate."),
+            (rates.sum() / sum(totals), "Divide by the number of patients, not the number of forecasts."),
+            (1 - rates.mean(), "That is the share that was missed. Coverage counts the hits."),
+        ],
+        hints=["First work out each patient's own coverage.", "Then take the plain mean of those rates."],
+    )

@@ -109,6 +109,9 @@ def notes(results: pd.DataFrame) -> list[str]:
         said.append("There is no patient column, so the forecasts were assumed to be independent cases.")
     if results.attrs.get("weight") == "patient":
         said.append("Each patient counts equally: coverage, width and score are means of patients' means.")
+    if "baseline" in results.attrs:
+        baseline = label(results.attrs["baseline"])
+        said.append(f"Difference: mean score minus that of {baseline} on the same cases. Lower is better.")
     if "resamples" in results.attrs:
         said.append(f"Percentile intervals from {results.attrs['resamples']:,} resamples of patients.")
     if {"patients", "coverage_low"} <= set(results) and (
@@ -136,4 +139,16 @@ HEADINGS = {
     "beyond_3": "Beyond ±3",
     **{name: name.upper() for name in ("wis", "rmse", "mae", "sd", "pit")},
 }
-IN_UNITS = {"observed", "lower", "upper", "width", "score", "mean_width", "mean_score", "difference", "wis"}
+IN_UNITS = {
+    "observed",
+    "lower",
+    "upper",
+    "width",
+    "score",
+    "mean_width",
+    "mean_score",
+    "difference",
+    "wis",
+    "baseline_width",
+    "baseline_score",
+}

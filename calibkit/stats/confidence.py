@@ -115,7 +115,8 @@ def patient_intervals(
     k, mass, squares = total(None), total(w * n), total(w**2 * n)
     rate = total(w * x) / mass
     size = mass**2 / squares  # simply the number of forecasts, if they count equally
-    variance = k / (k - 1) * total((w * (x - rate[group] * n)) ** 2) / mass**2
+    shift = w * (x - rate[group] * n) / (mass[group] - w * n)  # of the rate, if a patient is left out
+    variance = (k - 1) / k * total(shift**2)
 
     largest = total((w * n) ** 2) / squares  # the design effect if each patient's rows all agreed
     seen = np.minimum(np.maximum(variance * size / (rate * (1 - rate)), 1), largest)

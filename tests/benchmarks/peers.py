@@ -54,12 +54,13 @@ def summarize(table):
     """One pass over the rows, one over the patients, then numpy. It validates nothing."""
     sums = patient_sums(table)
     x, n = sums.covered.to_numpy(), sums.n.to_numpy()
-    extra = {"patients": 1, "xx": x * x, "xn": x * n, "nn": n * n, "missed": x < n, "hit": x > 0}
-    totals = sums.assign(**extra).groupby(level="ward").sum()
+    wards = sums.assign(patients=1, nn=n * n, missed=x < n, hit=x > 0).groupby(level="ward")
+    totals, ward = wards.sum(), wards.ngroup().to_numpy()
     t = {name: column.to_numpy() for name, column in totals.items()}
-    n, k, rate = t["n"], t["patients"], t["covered"] / t["n"]
+    k, rate = t["patients"], t["covered"] / t["n"]
+    shift, n = (x - rate[ward] * n) / (t["n"][ward] - n), t["n"]
     with np.errstate(all="ignore"):
-        variance = k / (k - 1) * (t["xx"] - 2 * rate * t["xn"] + rate**2 * t["nn"]) / n**2
+        variance = (k - 1) / k * np.bincount(ward, shift**2)
         seen = np.nan_to_num(np.clip(variance * n / (rate * (1 - rate)), 1, t["nn"] / n))
     evidence = np.minimum(t["missed"], t["hit"])
     size = n / ((evidence * seen + t["nn"] / n) / (evidence + 1))

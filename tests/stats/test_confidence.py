@@ -46,7 +46,7 @@ def test_the_interval_follows_the_documented_steps(patients, weight):
     k = len(n)
     if weight == "forecast":
         rate, size, largest = x.sum() / n.sum(), n.sum(), (n**2).sum() / n.sum()
-        variance = k / (k - 1) * ((x - rate * n) ** 2).sum() / size**2
+        variance = (k - 1) / k * (((x.sum() - x) / (size - n) - rate) ** 2).sum()
     else:
         rate, size, variance = (x / n).mean(), k**2 / (1 / n).sum(), (x / n).var(ddof=1) / k
         largest = size / k

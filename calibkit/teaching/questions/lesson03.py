@@ -45,7 +45,10 @@ def questions() -> dict[str, Question]:
                 (_weighted(below=-1), "The distance below is L − y, which is positive."),
                 (lambda y, lo, hi, p: _score(y, lo, hi, 1 - p), "α is one minus the level, not the level."),
                 (lambda y, lo, hi, _: _score(y, lo, hi, 0.9), "The multiplier is 20 only at the 90% level."),
-                (lambda *case: _score(*case).mean(), "That is the mean. Return one score per case."),
+                (
+                    lambda y, lo, hi, p: _score(y, lo, hi, p).mean(),
+                    "Return one score per case, not their mean.",
+                ),
             ],
             hints=[
                 "Work out α from the level, then the three parts one at a time.",
@@ -97,7 +100,7 @@ def questions() -> dict[str, Question]:
                     0.9,
                     "That is what the right multiplier rewards. Redo the break-even, and count both sides.",
                 ),
-                (0.95, "A smaller fine makes misses cheaper. Would the intervals grow, or shrink?"),
+                (0.95, "A smaller multiplier makes misses cheaper. Would the intervals grow, or shrink?"),
                 (2 / (1 / 0.1), "That is the share that would be missed."),
             ],
             hints=[

@@ -53,7 +53,7 @@ def report(
     >>> table = pd.DataFrame({"observed": [5] * 17 + [9] * 3, "lower": 4, "upper": 6})
     >>> print(report(table, level=0.9, target="The next trough.").to_text(80))  # doctest: +ELLIPSIS
     Target. The next trough.
-    <BLANKLINE>
+    ...
     Conclusion
     ==========
     Compatible with nominal, but imprecise. The 90% intervals covered 17 of 20

@@ -35,9 +35,11 @@ def verdict(row: Any, method: str, strata: pd.DataFrame | None, by: Sequence[str
     if row["finding"] in ("under", "over") and within_margin(row):
         headline = f"slightly {headline}"
     said = [_counts(row), _judgement(row), *_caveats(row)]
-    if strata is not None and len(strata):
-        headline += " overall, with " + count(len(strata), "stratum", "strata") + " flagged"
-        said += [_flagged(strata[strata["flag"] == side], side, by) for side in strata["flag"].unique()]
+    if strata is not None:
+        for side, flagged in strata.groupby("flag"):
+            said.append(_flagged(flagged, str(side), by))
+            if side != row["finding"] or within_margin(row):
+                headline += f"; {HEADLINES[str(side)]} in {count(len(flagged), 'stratum', 'strata')}"
     lead = f"{method}: {headline}." if method else f"{headline.capitalize()}."
     return Paragraph(" ".join(filter(None, said)), lead)
 
@@ -117,9 +119,11 @@ def tally(overall: pd.DataFrame, shown: int) -> Paragraph:
     found = [
         f"{HEADLINES[name]}, {n:,}" for name in HEADLINES if (n := int((overall["finding"] == name).sum()))
     ]
+    under = overall[overall["finding"] == "under"].sort_values("p_under", kind="stable")
+    worst = f" Too few were covered by: {some(names(under.head(shown), ['method']), len(under))}."
     return Paragraph(
-        f"{'; '.join(found).capitalize()}. Each is judged by itself, so among this many some findings are "
-        f"chance. The first {shown} follow.",
+        f"{'; '.join(found).capitalize()}.{worst if len(under) else ''} Each method is judged by itself, so "
+        f"among this many some findings are chance. The first {shown} by name follow.",
         f"{count(len(overall), 'method')}.",
     )
 

@@ -14,6 +14,7 @@ from ..tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from rich.console import RenderableType
 
 LARGEST_PAGE = 20_000_000  # bytes; a larger file is not one of our reports
 
@@ -58,7 +59,6 @@ class Report:
 
     def to_text(self, width: int = 100) -> str:
         """The report without its figures, in lines of at most `width` characters."""
-        from rich import box, table
         from rich.console import Console
         from rich.text import Text
 
@@ -70,15 +70,7 @@ class Report:
             elif isinstance(block, Paragraph):
                 console.print(Text(_words(block)), "", sep="\n")
             elif isinstance(block, Table):
-                grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
-                for i, heading in enumerate(block.header):
-                    longest = max(map(len, [*heading.split(), *(row[i] for row in block.rows)]))
-                    grid.add_column(
-                        Text(heading), justify="right" if i else "left", overflow="fold", max_width=longest
-                    )
-                for row in block.rows:
-                    grid.add_row(*map(Text, row))
-                console.print(grid)
+                console.print(_grid(block, width))
                 console.print(Text("".join(f"{note}\n" for note in block.notes)))
         return "\n".join(line.rstrip() for line in out.getvalue().rstrip().split("\n"))
 
@@ -145,6 +137,25 @@ def check_replaceable(path: Path) -> None:
 def _seal(page: bytes) -> bytes:
     """A page's last line, which tells our own untouched reports from every other file."""
     return f"\n<!-- calibkit report {sha256(page).hexdigest()} -->\n".encode()
+
+
+def _grid(block: Table, width: int) -> "RenderableType":
+    """A table for the terminal. If space is short, the gaps narrow first, and then the widest cells wrap."""
+    from rich import box, table
+    from rich.cells import cell_len
+    from rich.text import Text
+
+    needs = [
+        max(map(cell_len, [*heading.split(), *(row[i] for row in block.rows)]), default=1)
+        for i, heading in enumerate(block.header)
+    ]
+    gap = int(sum(needs) + 2 * (len(needs) - 1) <= width)
+    grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, gap), pad_edge=False)
+    for i, (heading, need) in enumerate(zip(block.header, needs, strict=True)):
+        grid.add_column(Text(heading), justify="right" if i else "left", overflow="fold", max_width=need)
+    for row in block.rows:
+        grid.add_row(*map(Text, row))
+    return grid
 
 
 def _words(block: Heading | Paragraph | Table) -> str:

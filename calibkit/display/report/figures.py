@@ -63,12 +63,13 @@ def histograms(method: str, pit: Sample | None, z: Sample | None, figure: "Figur
     from ..plot import style
     from ..plot.calibration import draw_pit, draw_z
 
-    wanted = [("PIT values", draw_pit, pit), ("standardized errors", draw_z, z)]
+    wanted = [("PIT", draw_pit, pit), ("z", draw_z, z)]
     drawn = [(name, draw, sample) for name, draw, sample in wanted if sample is not None]
     said = []
     row = style.panels(len(drawn), height=2.4, figure=figure)
     for ax, (name, draw, sample) in zip(row, drawn, strict=True):
         outside = draw(ax, sample).outside
-        said.append(f"{name}, with {outside.sum()} of {len(outside)} bars outside the band")
+        said.append(f"{outside.sum()} of {len(outside)} for {name}")
     style.frame(row[0], title=method[:40] or None)
-    return f"{method + ': h' if method else 'H'}istogram of {', and of '.join(said)}."
+    whose = f" of {method}" if method else ""
+    return f"Histogram bars{whose} outside the grey band that chance allows: {', '.join(said)}."

@@ -29,6 +29,12 @@ def concluding(study: Study, target: str | None) -> Blocks:
     """The target, and the answer."""
     unstated = "Not stated. A reader needs to know what was forecast, for whom, and from what information."
     yield Paragraph(label(target or "").strip() or unstated, "Target.")
+    level = level_text(study.primary)
+    yield Paragraph(
+        f"Prediction intervals with a nominal level of {level} promise to cover {level} of the outcomes. Do "
+        "they? Each 95% CI is a confidence interval: the range of true values that the data leave plausible.",
+        "Question.",
+    )
     yield Heading("Conclusion")
     shown = study.overall.head(MAX_METHODS)
     if len(shown) < len(study.overall):
@@ -43,7 +49,7 @@ def concluding(study: Study, target: str | None) -> Blocks:
     said = []
     if absent := list(dict.fromkeys(names(study.levels[study.owners(study.levels) < 0], study.keys))):
         lacking = some(absent[:MAX_METHODS], len(absent))
-        said.append(f"Not judged, for lack of {level_text(study.primary)} intervals: {lacking}.")
+        said.append(f"Not judged, for lack of {level} intervals: {lacking}.")
     if study.strata is not None:
         said.append(conclusion.on_strata(study.strata))
     if study.checked.patient is None:
@@ -66,7 +72,7 @@ def data(study: Study) -> Blocks:
     if study.keys:
         size += f", for {count(levels.index.get_level_values('method').nunique(dropna=False), 'method')}"
     have = [level_text(value) for value in checked.levels.values]
-    rests = f"The conclusion rests on one primary level, {level_text(study.primary)}, of the {len(have)}."
+    rests = f"There are {len(have)} levels, and the conclusion rests on one: {level_text(study.primary)}."
     yield Paragraph(f"{size}. {rests if len(have) > 1 else f'The level is {have[0]}.'}", "Forecasts.")
 
     reasons = {**checked.frame.attrs.get("left_out", {})}
@@ -210,30 +216,44 @@ def strata(study: Study) -> Blocks:
 
 
 def errors(study: Study) -> Blocks:
-    """Standardized errors and PIT values, if the table has the columns."""
+    """Standardized errors and PIT values, if the table has the columns. The rest does not depend on them."""
     checked = study.checked
     has_z, has_pit = {"mean", "sd"} <= set(checked.frame), "pit" in checked.frame
     if not (has_z or has_pit):
         return
     yield Heading(" and ".join(["Standardized errors"] * has_z + ["PIT"] * has_pit))
-    if has_z:
-        summary = summarize_errors_checked(checked).head(MAX_METHODS)
-        summary = summary.assign(**{key: [*map(short, summary[key])] for key in study.keys})
+    try:
+        pit, z = pit_samples(checked) if has_pit else {}, z_samples(checked) if has_z else {}
+    except ValueError as error:
+        yield Paragraph(label(error), "Not shown.")
+        return
+    if z:
         yield Paragraph(
             "The standardized error z is (outcome − forecast mean) / forecast SD. If the forecasts are "
             "right, its mean is near 0 and its SD near 1, and if they are also normal, 4.6% lie beyond ±2."
         )
-        yield show(summary, columns=[*study.keys, "n", "mean_z", "sd_z", "min_z", "max_z", "beyond_2"])
-    pit, z = pit_samples(checked) if has_pit else {}, z_samples(checked) if has_z else {}
-    if has_pit:
+        yield _z_table(study, [], ["n", "mean_z", "sd_z", "min_z", "max_z", "beyond_2"])
+        if study.strata is not None and len(study.strata) <= MAX_ROWS:
+            yield _z_table(study, study.by, ["n", "mean_z", "sd_z"])
+    if pit:
         yield Paragraph(
             "The PIT is an outcome's percentile in its own forecast. If the forecasts are right, its "
             "histogram is flat. A U means too narrow, a hump too wide, and a slope biased."
         )
         yield _fifths(study, pit)
-    for method in list(pit | z)[:MAX_DRAWN_METHODS]:
+    methods = list(pit | z)
+    if not methods:
+        yield Paragraph("No case has both an outcome and the values that these need.", "Not shown.")
+    for method in methods[:MAX_DRAWN_METHODS]:
         name = short(method) if study.keys else ""
         yield Picture(partial(figures.histograms, name, pit.get(method), z.get(method)))
+
+
+def _z_table(study: Study, by: list[str], columns: list[str]) -> Table:
+    keys = study.keys + by
+    summary = summarize_errors_checked(study.checked, by=by).head(MAX_ROWS if by else MAX_METHODS)
+    summary[keys] = summary[keys].map(short)
+    return show(summary, columns=keys + columns)
 
 
 def _fifths(study: Study, samples: Mapping[Any, Any]) -> Table:

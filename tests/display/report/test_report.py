@@ -117,7 +117,7 @@ def test_a_method_that_saw_its_outcomes_is_not_simply_declared_better(trial):
 def test_a_failing_stratum_reaches_the_headline():
     table = pd.concat([cases(900, 990, ward="medical"), cases(3, 10, ward="ICU")])
     report = ck.report(table, by="ward")
-    assert "Close to nominal overall, with 1 stratum flagged." in words(report)
+    assert "Close to nominal; too few covered in 1 stratum." in words(report)
     assert "Strata with too few covered: ICU (3 of 10)." in words(report)
     assert [row["Note"] for row in records(report, "Strata")] == ["UNDER small", ""]
 
@@ -178,6 +178,15 @@ def test_the_text_fits_the_terminal_and_splits_no_number(trial, width):
     assert {word for cell in cells for word in cell.split()} <= set(text.split())
 
 
+def test_z_is_given_by_stratum_and_a_bad_sd_costs_only_its_own_section(trial):
+    tables = [b for b in section(ck.report(trial, by="ward"), "Standardized") if isinstance(b, Table)]
+    assert [row[1] for row in tables[1].rows] == ["ICU", "medical"] * 2
+
+    report = ck.report(trial.assign(sd=0.0))
+    assert "narrow: too few covered" in words(report)
+    assert "Not shown. At row 0" in words(report, "Standardized")
+
+
 def test_labels_stay_text():
     awkward = ["<b>ICU</b>", "[red]x[/red]", "$5_$6", "a\x1b[2Jb", ":smile:"]
     report = ck.report(cases(2, 5, ward=awkward, patient=awkward), by="ward", target="<i>troughs</i>")
@@ -195,7 +204,7 @@ def test_thousands_of_groups_make_a_short_report(column):
     assert len(str(report)) < 20_000
     assert len(report.to_html()) < 1_000_000
     assert "of 3,001 rows are shown" in " ".join(str(report).split())
-    assert ("(0 of 30)" if column == "ward" else "Too few covered, 1;") in words(report)
+    assert ("(0 of 30)" if column == "ward" else "Too few were covered by: zzz") in words(report)
 
 
 def test_a_notebook_gets_text_without_pixels_and_figures_beside_it(trial, monkeypatch):

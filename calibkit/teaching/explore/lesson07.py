@@ -40,8 +40,8 @@ def forecast_shape() -> Explorer:
         rate = dict(zip(LEVELS, covered / PATIENTS, strict=True))
         return (
             f"z has mean {z.mean():z.2f} and SD {z.std(ddof=1):.2f}, and runs from {z.min():.1f} to "
-            f"{z.max():.1f}. PIT bars outside the band: {pit.outside.sum()} of {len(pit.share)}. The 50%, 90% "
-            f"and 99% intervals cover {rate[0.5]:.1%}, {rate[0.9]:.1%} and {rate[0.99]:.1%}."
+            f"{z.max():.1f}. PIT bars outside the band: {pit.outside.sum()} of {len(pit.share)}. The 50%, "
+            f"90% and 99% intervals cover {rate[0.5]:.1%}, {rate[0.9]:.1%} and {rate[0.99]:.1%}."
         )
 
     controls = {

@@ -9,9 +9,9 @@ import pandas as pd
 
 from ..stats.arrays import Ints
 from ..stats.paired import FEWEST_WITH_MISS, mean_intervals
-from .groups import Groups, compact, cross, factorize
+from .groups import Groups, compact, regroup
 from .summary import Patients, result_table
-from .table import By, Checked, case_codes, require, validate
+from .table import By, Checked, cases_on, require, validate
 
 MAX_GROUPS = 5_000_000  # methods times levels times strata
 ROUNDING = 1e-9  # a confidence interval this narrow, relative to the scores, is floating-point noise
@@ -123,24 +123,8 @@ def compare_checked(
     name = methods.keys["method"][base]
     table = result_table(checked, groups, columns, baseline=name, confidence=confidence)
     occurs = count(groups.codes) + np.tile(in_baseline, methods.size) > 0
-    return table[occurs & (np.arange(groups.size) // strata.size != base)].reset_index(drop=True)
-
-
-def regroup(groups: Groups, names: Sequence[str]) -> Groups:
-    """The same rows, grouped by only some of the columns."""
-    merged = cross({name: factorize(pd.Series(groups.keys[name]), sort=True) for name in names}, groups.size)
-    return merged._replace(codes=merged.codes[groups.codes])
-
-
-def cases_on(checked: Checked, on: str | Sequence[str]) -> Ints:
-    """Number the cases by the column or columns in `on`."""
-    names = [on] if isinstance(on, str) else list(on)
-    if not names or (names == ["case"] and "case" not in checked.frame):
-        raise ValueError(
-            "Nothing says which rows are forecasts of the same outcome. Add a column 'case', or name the "
-            "columns that identify a case, as in on=['patient', 'time']."
-        )
-    return case_codes(checked, names)
+    rival = np.arange(groups.size) // strata.size != base
+    return table.take(np.flatnonzero(occurs & rival)).reset_index(drop=True)
 
 
 def _find(baseline: Hashable, methods: Any) -> int:

@@ -1,6 +1,6 @@
 """Numbering the rows of a table by group, so that sums per group are one `np.bincount`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,6 +64,12 @@ def cross(columns: Mapping[str, Labels], rows: int) -> Groups:
         picked[name] = np.where(used % width == len(values), -1, used % width)
         size = len(used)
     return Groups(codes, size, {name: _take(columns[name].values, pick) for name, pick in picked.items()})
+
+
+def regroup(groups: Groups, names: Sequence[str]) -> Groups:
+    """The same rows, grouped by only some of the columns."""
+    merged = cross({name: factorize(pd.Series(groups.keys[name]), sort=True) for name in names}, groups.size)
+    return merged._replace(codes=merged.codes[groups.codes])
 
 
 def _take(values: Any, pick: Ints) -> Any:

@@ -173,6 +173,17 @@ def patient_column(names: Iterable[Hashable]) -> Hashable | None:
     return found[0] if found else None
 
 
+def cases_on(checked: Checked, on: str | Sequence[str]) -> Ints:
+    """Number the cases by the column or columns in `on`."""
+    names = [on] if isinstance(on, str) else list(on)
+    if not names or (names == ["case"] and "case" not in checked.frame):
+        raise ValueError(
+            "Nothing says which rows are forecasts of the same outcome. Add a column 'case', or name the "
+            "columns that identify a case, as in on=['patient', 'time']."
+        )
+    return case_codes(checked, names)
+
+
 def case_codes(checked: Checked, on: Sequence[str]) -> Ints:
     """Number the cases that the columns in `on` identify, and refuse a key that is not one case."""
     frame = checked.frame

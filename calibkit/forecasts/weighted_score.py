@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ..stats.arrays import Bools, Floats, Ints
-from .compare import cases_on, regroup
-from .groups import compact
+from .groups import compact, regroup
 from .summary import result_table
-from .table import By, Checked, numbers, place, validate
+from .table import By, Checked, cases_on, numbers, place, validate
 
 
 def weighted_interval_score(
@@ -68,7 +67,8 @@ def weighted_score_checked(
             "Every case needs the same levels: keep only those that all have."
         )
     complete = np.bincount(forecast, checked.usable) == len(levels)
-    total, terms = np.bincount(forecast, (1 - checked.level) / 2 * checked.score), float(len(levels))
+    total = np.bincount(forecast, (1 - checked.level) / 2 * checked.score).astype(np.float64, copy=False)
+    terms = float(len(levels))
     if "median" in frame and frame["median"].notna().any():
         total, terms = total + _median_errors(checked, forecast, complete) / 2, terms + 1 / 2
 

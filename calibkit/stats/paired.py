@@ -26,7 +26,8 @@ def mean_intervals(
     """A t interval over patients, with Hall's correction for skewness, for many groups at once.
 
     Patient j is in group[j], and has n[j] values that add up to sums[j]. The limits are NaN for a
-    group with one patient, with an infinite value, or whose patients all have the same mean.
+    group with one patient, with an infinite value, or whose patients all have the same mean. With one
+    value per patient, the standard error is the usual SD/√k, with k − 1 degrees of freedom.
     """
 
     def total(values: Any) -> Any:
@@ -35,15 +36,16 @@ def mean_intervals(
     k, rows = total(None), total(n)
     mean = total(sums) / rows
     residual = sums - mean[group] * n
-    squares = total(residual**2)
-    se = np.sqrt(k / (k - 1) * squares) / rows
-    skewness = total(residual**2 * residual) / squares**1.5  # of the mean: the patients' own, over √k
-    sizes, size_of = np.unique(k, return_inverse=True)
-    t = stdtrit(sizes - 1, (1 + probability(confidence, "confidence")) / 2)[size_of]
+    shift = residual / (rows[group] - n)  # how far the mean moves if this patient is left out
+    se = np.sqrt((k - 1) / k * total(shift**2))
+    skewness = total(residual**2 * residual) / total(residual**2) ** 1.5  # the patients' own, over √k
+    effective = rows**2 / total(n**2)  # k if all patients have equally many rows, and otherwise fewer
+    freedom, index = np.unique(np.maximum(effective - 1, 1), return_inverse=True)
+    t = stdtrit(freedom, (1 + probability(confidence, "confidence")) / 2)[index]
     return MeanInterval(mean, mean - se * _hall(t, skewness), mean - se * _hall(-t, skewness))
 
 
-def _hall(t: Floats, a: Floats) -> Floats:
+def _hall(t: Floats, a: Floats) -> Any:
     """Solve T + aT²/3 + a²T³/27 + a/6 = t, whose left side is the t statistic T with its skew removed."""
     shifted = t - a / 6
     root = np.cbrt(1 + a * shifted)

@@ -45,14 +45,20 @@ def power(
     if (wrong := (sizes < 1) | (sizes > MAX_SIZE) | (sizes != sizes.round())).any():
         raise ValueError(f"n must be a whole number from 1 to {MAX_SIZE:,}; got {sizes[wrong][0]:g}.")
     level, significance = probability(level, "level"), probability(significance, "significance")
-    cases = np.floor(sizes / _checked_effect(design_effect) + NOISE)
-    alarm = binom.ppf(significance, cases, level)  # the test rejects at this count or fewer, or one under it
-    alarm = alarm - (binom.cdf(alarm, cases, level) > significance * (1 + NOISE))
+    cases = effective_cases(sizes, design_effect)
+    quantile = binom.ppf(significance, cases, level)
+    too_common = binom.cdf(quantile, cases, level) > significance * (1 + NOISE)
+    alarm = quantile - too_common  # the test rejects at this count or fewer
     chance = binom.cdf(alarm, cases, probability(true_coverage, "true_coverage"))
     return chance if sizes.ndim else float(chance)
 
 
 _power = power  # `sample_size_for_power` has an argument of that name
+
+
+def effective_cases(n: Any, design_effect: float) -> Any:
+    """The whole number of independent cases that n forecasts are worth."""
+    return np.floor(n / _checked_effect(design_effect) + NOISE)
 
 
 def sample_size_for_power(

@@ -15,9 +15,9 @@ def interval(sums, n):
 
 
 @given(seeds, st.integers(2, 30))
-def test_without_skewness_it_is_the_cluster_robust_t_interval(seed, k):
+def test_with_equal_rows_and_no_skewness_it_is_the_cluster_robust_t_interval(seed, k):
     random = np.random.RandomState(seed)
-    patient = np.repeat(np.arange(k), random.randint(1, 6, k))
+    patient = np.repeat(np.arange(k), random.randint(1, 6))
     half = random.lognormal(size=len(patient))
     values, patient = 3 + np.concatenate([half, -half]), np.concatenate([patient, patient + k])
     fit = sm.OLS(values, np.ones(len(values))).fit(
@@ -25,6 +25,17 @@ def test_without_skewness_it_is_the_cluster_robust_t_interval(seed, k):
     )
     found = interval(np.bincount(patient, values), np.bincount(patient))
     assert found == pytest.approx([3, *fit.conf_int()[0]])
+
+
+@given(seeds, st.integers(2, 30))
+def test_with_unequal_rows_the_standard_error_comes_from_leaving_out_each_patient(seed, k):
+    random = np.random.RandomState(seed)
+    n, half = np.tile(random.geometric(0.2, k), 2), random.lognormal(size=k)
+    sums = 3 * n + np.concatenate([half, -half])
+    left_out = np.array([np.delete(sums, j).sum() / np.delete(n, j).sum() for j in range(2 * k)])
+    se = np.sqrt((2 * k - 1) * np.mean((left_out - 3) ** 2))
+    expected = stats.t.interval(0.95, n.sum() ** 2 / (n**2).sum() - 1, 3, se)
+    assert interval(sums, n) == pytest.approx([3, *expected])
 
 
 @given(seeds, st.integers(3, 60))

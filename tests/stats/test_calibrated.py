@@ -1,0 +1,55 @@
+"""The package's own confidence intervals keep their promise. benchmarks/calibration.py runs more studies."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+import simulations as sim
+
+STUDIES = 2000
+
+
+def noise(share, studies=STUDIES):
+    """Two Monte Carlo standard errors."""
+    return 2 * np.sqrt(share * (1 - share) / studies)
+
+
+@pytest.mark.parametrize("weight", ["forecast", "patient"])
+def test_the_default_interval_holds_the_true_coverage_in_each_main_design(weight):
+    result = sim.performance(partial(sim.default_interval, weight=weight), sim.FAMILIES["Main designs"], 5000)
+    assert len(result) == 72
+    assert result.held.min() >= 0.93
+    assert result.width.mean() <= 0.24
+
+
+@pytest.mark.parametrize("weight", ["forecast", "patient"])
+@pytest.mark.parametrize("family", list(sim.FAMILIES)[1:])
+def test_it_holds_up_under_other_dependence_and_other_numbers_of_rows(family, weight):
+    result = sim.performance(partial(sim.default_interval, weight=weight), sim.FAMILIES[family], STUDIES)
+    assert result.held.min() >= 0.91 - noise(0.91)
+    assert result.held.mean() >= 0.945
+
+
+def test_the_designs_are_hard_enough_to_break_wilson_on_rows():
+    assert sim.performance(sim.wilson_on_rows, sim.FAMILIES["Main designs"], 500).held.min() < 0.7
+
+
+@pytest.mark.parametrize("dependence", [sim.beta, sim.shared_error, sim.runs, sim.failing_subgroup])
+def test_simulated_patients_have_the_stated_coverage_and_are_correlated(dependence):
+    x, n = sim.Design(50, "five", 0.5, 0.8, dependence).simulate(STUDIES, seed=0)
+    assert x.sum() / n.sum() == pytest.approx(0.8, abs=0.004)
+    assert x.var() > 1.3 * 5 * 0.8 * 0.2
+
+
+@pytest.mark.parametrize("rows", ["one", "five", "mostly one"])
+def test_compare_seldom_names_the_wrong_winner(rows):
+    result = sim.verdicts(sim.compared, sim.contests(rows, patients=(8, 20, 60)), 600)
+    assert result.wrong.max() <= 0.025
+    assert result.right.max() > 0.3
+
+
+@pytest.mark.parametrize("stretch", [0.6, 1.5])
+def test_in_large_studies_compare_finds_the_winner_and_holds_the_true_difference(stretch):
+    (result,) = sim.verdicts(sim.compared, [sim.Contest(400, "two", 0.8, stretch)], 500).itertuples()
+    assert result.right > 0.95
+    assert result.missed == pytest.approx(0.05, abs=noise(0.05, 500))

@@ -73,13 +73,14 @@ def _one_series(forecasts: pd.DataFrame, level: float | None) -> Checked:
 
 def _case_frame(ax: Axes, checked: Checked, quantity: str, **settings: Any) -> Axes:
     n = len(checked.frame)
-    ticks = MaxNLocator(20 if n <= 20 else 10, integer=True).tick_values(1, n)
+    wide = ax.get_position().width > 0.5
+    ticks = MaxNLocator(20 if wide and n <= 20 else 10, integer=True).tick_values(1, n)
     return frame(
         ax,
         xlabel="Case",
         xticks=[tick for tick in np.unique(np.round(ticks)) if 1 <= tick <= n],
         xlim=(0.4, n + 0.6),
         ylabel=with_unit(quantity, checked.frame.attrs.get("unit")),
-        legend=3 if ax.get_position().width > 0.5 else 2,
+        legend=3 if wide else 2,
         **settings,
     )

@@ -8,8 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ...stats.arrays import Floats, Ints
-from ...stats.diagnostics import randomized_pit
-from ..table import numbers, place, require, validate
+from ..table import numbers, patient_column, place, require, validate
 from .cases import (
     Levels,
     as_forecasts,
@@ -81,6 +80,9 @@ def from_draws(
         cases, values, owner = _two_tables(table, draws, keys, value)
     else:
         cases, values, owner = _matrix(table, draws)
+    if on is not None and "case" not in cases:
+        require(cases, keys)
+        cases = cases.assign(case=key_codes(cases, [key for key in keys if key != "method"])[0] + 1)
 
     counts = np.bincount(owner, minlength=len(cases))
     needed = math.ceil(round((1 + levels[-1]) / (1 - levels[-1]), 6))
@@ -106,6 +108,11 @@ def from_draws(
         block = in_order[start[rows, None] + np.arange(m)]
         quantiles[:, rows] = np.quantile(block, p, axis=1, method="weibull")
         mean[rows], sd[rows] = block.mean(axis=1), block.std(axis=1, ddof=1)
+    if "replicate" in getattr(draws, "columns", ()) and (flat := sd <= 1e-12 * np.abs(mean)).any():
+        raise ValueError(
+            f"For the case at {place(cases, int(flat.argmax()))}, every replicate has the same value, so it "
+            "was not simulated. Simulate it as an observation (EVID 0, MDV 0), with residual error."
+        )
     cases = cases.assign(median=quantiles[0], mean=mean, sd=sd, pit=_pit(recorded(cases), values, owner))
     bounds = dict(zip(levels, zip(quantiles[1::2], quantiles[2::2], strict=True), strict=True))
     return as_forecasts(validate(stack_levels(cases, bounds)))
@@ -113,6 +120,8 @@ def from_draws(
 
 def _pit(outcome: Floats, values: Floats, owner: Ints) -> Floats:
     """With m draws an outcome has m + 1 possible ranks, all equally likely if the forecast is right."""
+    from ...stats.diagnostics import randomized_pit  # not at the top: it loads scipy
+
     ranks, y = np.bincount(owner) + 1, outcome[owner]
     low, high = np.bincount(owner, values < y) / ranks, (np.bincount(owner, values <= y) + 1) / ranks
     # pit_values randomizes censored outcomes again with seed 0, and must not meet the same numbers.
@@ -138,12 +147,15 @@ def _matrix(table: pd.DataFrame, draws: pd.DataFrame | ArrayLike) -> Matched:
 
 
 def _one_table(table: pd.DataFrame, on: list[str], value: str) -> Matched:
-    require(table, [value])
+    value = outcome_column(table, value)
     keys, owner, first = _forecasts(table, on)
-    same = [
-        name for name in table if name not in (value, "observed") and _constant(table, name, owner, first)
-    ]
-    cases = table[same].take(first).assign(observed=one_outcome(table, keys, owner))
+    per_draw = [value, "observed"]
+    for name in table.columns.drop(per_draw):
+        codes = key_codes(table, [name])[0]
+        per_draw += [name] * bool((codes != codes[first][owner]).any())
+    if (patient := patient_column(table.columns)) in per_draw:
+        raise ValueError(f"One case has draws for several patients. Add {patient!r} to `on`.")
+    cases = table.take(first).drop(columns=per_draw).assign(observed=one_outcome(table, keys, owner))
     return cases, numbers(table, value), owner
 
 
@@ -192,8 +204,3 @@ def _forecasts(draws: pd.DataFrame, on: list[str]) -> tuple[list[str], Ints, Int
                 "time. Add a column that tells those rows apart, such as TIME or EVID, to `on`."
             )
     return keys, forecast, first
-
-
-def _constant(table: pd.DataFrame, name: str, owner: Ints, first: Ints) -> bool:
-    codes = key_codes(table, [name])[0]
-    return bool((codes == codes[first][owner]).all())

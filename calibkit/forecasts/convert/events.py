@@ -56,7 +56,7 @@ def dose_rows(table: pd.DataFrame, outcome: Floats) -> Bools:
     """Rows with EVID 1 or 4; without EVID, rows with an amount that are not observations."""
     if _named(table, "EVID"):
         return np.isin(_item(table, "EVID"), (1, 4))
-    given = _item(table, "AMT") != 0
+    given: Bools = _item(table, "AMT") != 0
     if given.all():  # then the amount describes each observation's regimen
         return ~given
     unobserved: Bools = _item(table, "MDV") != 0 if _named(table, "MDV") else np.nan_to_num(outcome) == 0

@@ -62,6 +62,7 @@ def from_normal(
             f"At {place(table, i)}, mean is {centre[i]:g} and sd is {spread[i]:g}. "
             "Both must be finite, and sd above 0."
         )
+    table = table.drop(columns=[name for name in table if name in names and name != "observed"])
     table = table.assign(observed=numbers(table, "observed"), median=centre, mean=centre, sd=spread)
     table["pit"] = ndtr((recorded(table) - centre) / spread)
     z = {value: ndtri((1 + value) / 2) for value in as_levels(level)}

@@ -11,29 +11,15 @@ import pandas as pd
 from ...stats.arrays import Bools, Floats
 from ..table import place
 
-MISSING = [
-    "",
-    ".",
-    "NA",
-    "N/A",
-    "n/a",
-    "na",
-    "NaN",
-    "nan",
-    "NULL",
-    "null",
-    "None",
-    "<NA>",
-    "#N/A",
-    "-",
-    "–",
-    "—",
-]
-MISSING_WORDS = {word.lower() for word in MISSING} | {"missing", "n.a."}
-FLAGS = {"true": 1, "t": 1, "yes": 1, "y": 1, "false": 0, "f": 0, "no": 0, "n": 0}
+MISSING = ["", ".", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A", "-"]
+MISSING_WORDS = {word.lower() for word in MISSING} | {"missing", "none", "n.a.", "–", "—"}
+FLAGS = dict.fromkeys(["true", "t", "yes", "y", "blq", "bql"], 1) | dict.fromkeys(
+    ["false", "f", "no", "n"], 0
+)
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ’])\d{3}(?:\1\d{3})*((?!\1)[.,]\d+)?")  # 1,234.5 or 1 234
 EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")  # 1,234 is about one, or about a thousand
+WHOLE = re.compile(r"\d{1,15}[.,]0+|\d(?:[.,](\d+))?[eE]\+(\d\d)")
 BELOW = re.compile(r"(?:<=?|≤)? ?(?:blq|bql|bloq|blloq|lloq|loq)(?: ?\(?<? ?([\d.,]+)\)?)?|(?:<=?|≤) ?(.+)")
 
 
@@ -50,7 +36,8 @@ def find_marks(cells: Iterable[str], separator: str, decimal: str | None) -> Mar
         if decimal not in (".", ","):
             raise ValueError(f"decimal must be '.' or ','; got {decimal!r}.")
         return Marks(decimal, "," if decimal == "." else ".")
-    decimals, thousands = set(), set()
+    decimals: set[str] = set()
+    thousands: set[str] = set()
     for text in (cell.strip("<% ") for cell in set(cells)):
         if EITHER.fullmatch(text):
             continue
@@ -92,11 +79,10 @@ def _parse(cell: str, role: str | None, marks: Marks) -> tuple[float, bool]:
     text = " ".join(unicodedata.normalize("NFKC", cell).lower().split())
     if text in MISSING_WORDS:
         return np.nan, False
-    if role == "censored":
-        if text not in FLAGS and not NUMBER.fullmatch(text):
-            raise ValueError("which is neither true nor false. Write 1 for a censored outcome, and else 0.")
-        if text in FLAGS:
-            return FLAGS[text], False
+    if role == "censored" and text in FLAGS:
+        return FLAGS[text], False
+    if role == "censored" and not NUMBER.fullmatch(text):
+        raise ValueError("which is neither true nor false. Write 1 for a censored outcome, and else 0.")
     if role == "observed" and (below := BELOW.fullmatch(text)):
         limit = below[1] or below[2]
         return (_number(limit, marks) if limit else np.nan), True
@@ -125,21 +111,38 @@ def _number(text: str, marks: Marks) -> float:
     return float(pd.to_numeric(text.replace(",", ".")))  # rounds as read_csv does, so that ties stay ties
 
 
-def parse_labels(column: pd.Series, *, key: bool) -> pd.Series:
-    """Text without surrounding spaces. In a `key`, 1.0000E+00 and 1.0 are the label 1."""
-    codes, cells = pd.factorize(column.to_numpy(dtype=object))
-    labels = [cell.strip() or np.nan for cell in cells]
-    if key:
-        for k in [k for k, cell in enumerate(cells) if "." in cell or "+" in cell]:
-            written = re.fullmatch(r"\d+[.,]0+|\d(?:\.(\d+))?[eE]\+(\d\d)", labels[k])
-            if written and written[1] and int(written[2]) > len(written[1]):
+def parse_labels(column: pd.Series, role: str | None = None) -> pd.Series:
+    """Text without surrounding spaces. For a patient or case, 1.0E+00 is 1, and NA among numbers is blank."""
+    cells, key = column.to_numpy(dtype=object), role in ("patient", "case")
+    joined = "\n".join(["", *cells.tolist(), ""])
+    if role == "patient" and joined != joined.upper() and joined != joined.lower():
+        _check_letter_case(column)
+    signs = ["\n\n", " \n", "\t"] + [".", ",", "+", "\nNA\n"] * key
+    if joined.isascii() and not any(sign in joined for sign in signs):  # the usual case, and much quicker
+        return pd.Series(cells, index=column.index)
+    codes, distinct = pd.factorize(cells)
+    labels = [unicodedata.normalize("NFC", cell.strip()) for cell in distinct]  # é has two encodings
+    for k, label in enumerate(labels if key else []):
+        if written := WHOLE.fullmatch(label):
+            if written[1] and int(written[2]) > len(written[1]):
                 raise ValueError(
-                    f"At {place(column.to_frame(), int((codes == k).argmax()))}, {column.name} is "
-                    f"{labels[k]}, which has lost its last digits, so that different labels may look alike. "
-                    "Export the column in full (in NONMEM, with a wider FORMAT)."
+                    f"At {place(column.to_frame(), int((codes == k).argmax()))}, {column.name} is {label}, "
+                    "which has lost its last digits, so that different labels may look alike. Export the "
+                    "column in full (in NONMEM, with a wider FORMAT)."
                 )
-            if written and (number := float(labels[k].replace(",", "."))).is_integer():
-                labels[k] = f"{number:.0f}"
-        if ("NA" in labels or "." in labels) and all(str(x).isdigit() or str(x) in MISSING for x in labels):
-            labels = [np.nan if label in MISSING else label for label in labels]
-    return pd.Series(np.array([*labels, np.nan], dtype=object)[codes], index=column.index)
+            labels[k] = f"{float(label.replace(',', '.')):.17g}"
+    blank = MISSING if key and all(label.isdigit() or label in MISSING for label in labels) else [""]
+    values = np.array([np.nan if label in blank else label for label in labels], dtype=object)
+    return pd.Series(values[codes], index=column.index)
+
+
+def _check_letter_case(column: pd.Series) -> None:
+    """Taking p1 and P1 for two patients would overstate the evidence, and nothing would show it."""
+    spelling: dict[str, str] = {}
+    for label in map(str.strip, column.unique()):
+        if (other := spelling.setdefault(label.lower(), label)) != label:
+            where = place(column.to_frame(), int((column.str.strip() == label).argmax()))
+            raise ValueError(
+                f"At {where}, {column.name} is {label!r}, but {other!r} further up. Write one patient in one "
+                "way, and give two patients labels that differ by more than letter case."
+            )

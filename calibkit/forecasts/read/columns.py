@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ...stats.arrays import Floats
 from .cells import MISSING, NUMBER, Marks, find_marks, parse_labels, parse_numbers
 from .header import find_header
 from .lines import Body, find_body
@@ -68,7 +69,7 @@ def numbers_or_labels(column: pd.Series, role: str | None, marks: Marks) -> pd.S
         values, below = parse_numbers(column, role, marks)
         if not below.any():
             return column if column.dtype.kind in "iuf" else pd.Series(values, index=column.index)
-    return parse_labels(column.map(str, na_action="ignore"), key=False)
+    return parse_labels(column.map(str).where(column.notna(), ""))
 
 
 def parse(path: File, columns: Mapping[str, str], decimal: str | None, sheet: str | None) -> Parsed:
@@ -83,50 +84,67 @@ def parse(path: File, columns: Mapping[str, str], decimal: str | None, sheet: st
     body = find_body(data, header)
     del data
     names = parse_names([name for name in body.names if name], columns)
-    roles = [names.get(heading, Name()) for heading in body.names]
-    samples = [{row[i].strip() for row in body.sample if i < len(row)} for i in range(len(roles))]
-    measured = {i for i, name in enumerate(roles) if holds_numbers(name)}
-    marks = find_marks(
-        (cell for i in measured or range(len(roles)) for cell in samples[i]), header.separator, decimal
-    )
-    others = {i for i, name in enumerate(roles) if i not in measured and _plain_numbers(samples[i], name)}
-    if others and re.search(rb'0(?<=[\n\t ",;|]0)\d', body.text):  # a label such as 007 may come further down
-        others = {i for i in others if not all(cell.isdigit() for cell in samples[i] - set(MISSING))}
-    raw = _read(body, header.separator, marks, measured | others)
-    if mixed := {i for i in others if raw[i].dtype.kind not in "iuf"}:
-        others -= mixed
-        raw = _read(body, header.separator, marks, measured | others)
+    parsed, marks = _typed(body, header.separator, [names.get(name, Name()) for name in body.names], decimal)
 
     table: dict[str, pd.Series] = {}
-    for i, (heading, name) in enumerate(zip(body.names, roles, strict=True)):
-        column = raw[i].rename(heading)
-        if i not in measured | others:
-            column = parse_labels(column, key=name.role in ("patient", "case"))
-            if _plain_numbers(samples[i], name) and _plain_numbers(set(column.dropna()), name):
-                column = numbers_or_labels(column, None, marks)
-        if i not in measured and column.dtype.kind == "f" and (column.abs() < 2**53).all():
-            column = column.astype(np.int64) if (column % 1 == 0).all() else column
-        if not heading:
-            if column.isna().all() or (i == 0 and column.is_unique):  # row numbers, from R or pandas
-                continue
-            if header.separator == "," and not any(body.names[i:]):
-                raise ValueError(
-                    f"At line {column.first_valid_index()}, there is a cell beyond the last column name. "
-                    "Name its column, or put quotes around any cell that contains a comma."
-                )
-            heading = f"column {i + 1}"
-        if heading in table:
-            if column.equals(table[heading]):  # NONMEM appends DV even if it was asked for
-                continue
-            if name.role is not None:
-                raise ValueError(f"The file has two different columns named {heading!r}. Rename one.")
-            heading = f"{heading} (column {i + 1})"
-        table[heading] = column
+    for i, (heading, column) in enumerate(zip(body.names, parsed, strict=True)):
+        if not heading and (column.isna().all() or (i == 0 and _counts_rows(column))):
+            continue
+        if header.separator == "," and not any(body.names[i:]):
+            raise ValueError(
+                f"At line {column.dropna().index[0]}, there is a cell beyond the last column name. "
+                "Name its column, or put quotes around any cell that contains a comma."
+            )
+        if heading in table and column.equals(table[heading]):  # NONMEM appends DV even if it is listed
+            continue
+        if heading in table and names[heading].role is not None:
+            raise ValueError(f"The file has two different columns named {heading!r}. Rename one.")
+        table[heading if heading and heading not in table else f"{heading} column {i + 1}".strip()] = column
     frame = pd.DataFrame(table, copy=False)
     if body.tables and "replicate" not in frame:
         frame["replicate"] = np.searchsorted(body.tables, body.lines) + 1
     frame.attrs["left_out"] = body.left_out
     return Parsed(frame, names, marks)
+
+
+def _counts_rows(column: pd.Series) -> bool:
+    """Whether this could be the row numbers that R and pandas write under no name."""
+    return column.dtype.kind == "i" and column.is_unique
+
+
+def _typed(
+    body: Body, separator: str, names: list[Name], decimal: str | None
+) -> tuple[list[pd.Series], Marks]:
+    """Each column as numbers or as labels. The first rows decide which, and the rest can overrule them."""
+    samples = [{row[i].strip() for row in body.sample if i < len(row)} for i in range(len(names))]
+    measured = {i for i, name in enumerate(names) if holds_numbers(name)}
+    marks = find_marks(
+        (cell for i in measured or range(len(names)) for cell in samples[i]), separator, decimal
+    )
+    numeric = {i for i, name in enumerate(names) if i not in measured and _plain_numbers(samples[i], name)}
+    whole = {i for i in numeric if all(map(str.isdigit, samples[i].difference(MISSING)))}
+    padded = whole and re.search(rb'0(?<=[\n\t ",;|]0)\d', body.text)  # 007 may come further down
+    direct = numeric - whole if padded else numeric
+    raw = _read(body, separator, marks, measured | direct)
+    if mixed := {i for i in direct if raw[i].dtype.kind not in "iuf"}:
+        direct = direct - mixed
+        raw = _read(body, separator, marks, measured | direct)
+
+    columns = []
+    for i, name in enumerate(names):
+        column = raw[i].rename(body.names[i])
+        if i not in measured | direct:
+            column = parse_labels(column, name.role)
+            if i in numeric and _plain_numbers(set(column.dropna().unique()), name):
+                column = numbers_or_labels(column, None, marks)
+        if i not in measured and column.dtype.kind == "f" and _all_whole(column.to_numpy()):
+            column = column.astype(np.int64)  # NONMEM writes every code as 1.0000E+00
+        columns.append(column)
+    return columns, marks
+
+
+def _all_whole(values: Floats) -> bool:
+    return bool((np.abs(values) < 2**53).all() and (values == np.rint(values)).all())
 
 
 def _plain_numbers(cells: set[str], name: Name) -> bool:
@@ -149,7 +167,7 @@ def _read(body: Body, separator: str, marks: Marks, numeric: set[int]) -> pd.Dat
             names=range(width),
             dtype={i: object for i in range(width) if i not in numeric},
             keep_default_na=False,
-            na_values=dict.fromkeys(numeric, MISSING),
+            na_values=dict.fromkeys(numeric, MISSING),  # type: ignore[arg-type]
             decimal=marks.decimal or "\x01",  # with no mark known, only whole numbers are parsed here
             skipinitialspace=True,
         )

@@ -16,6 +16,7 @@ from .layout import Pairs, find_layout
 from .names import CONCENTRATION, ROLES, Name, one_unit, option
 from .source import File
 
+OPTIONAL = ("level", "median", "mean", "sd", "pit", "lloq", "censored")
 IN_UNITS = ("observed", "lower", "upper", "predicted", "median", "mean", "sd", "lloq")
 
 
@@ -88,7 +89,13 @@ def read_checked(
     below = {}
     for heading, name in names.items():
         if holds_numbers(name) and (heading in used or heading in bounds):
-            frame[heading], below[heading] = parse_numbers(frame[heading], name.role, marks)
+            try:
+                frame[heading], below[heading] = parse_numbers(frame[heading], name.role, marks)
+            except ValueError as error:
+                if name.role not in OPTIONAL:
+                    raise
+                aside = f"If that column means something else, set it aside with {option(name.role, '')}."
+                raise ValueError(f"{error} {aside}") from None
         elif holds_numbers(name):
             frame[heading] = numbers_or_labels(frame[heading], None, marks)
     frame.attrs["unit"] = _unit(frame, names, [roles[role] for role in IN_UNITS if role in roles] + bounds)
@@ -97,6 +104,9 @@ def read_checked(
     _mark_censored(frame, below[roles["observed"]], lloq)
     frame = observations(frame, mdv, was_dv=roles["observed"].upper().split()[0] == "DV")
     _check_outcomes(frame)
+    for role in {"level", "quantile_level"}.intersection(roles):
+        if not pairs and (blank := frame[role].isna()).any():
+            raise ValueError(f"At {place(frame, int(blank.argmax()))}, {roles[role]} is blank. Fill it in.")
     if "level" in frame:
         frame["level"] = np.where(
             frame["level"].between(1, 100, "neither"), frame["level"] / 100, frame["level"]
@@ -111,9 +121,6 @@ def read_checked(
             "The file does not say which level its intervals have. Give it, such as level=0.9 (--level 0.9), "
             f"or name its column with {option('level', 'NAME')}."
         )
-    elif "level" in frame and frame["level"].isna().any():
-        where = place(frame, int(frame["level"].isna().argmax()))
-        raise ValueError(f"At {where}, {roles['level']} is blank. Give the level on every row, such as 0.9.")
     return validate(frame, level=level)
 
 
@@ -151,8 +158,8 @@ def _mark_censored(frame: pd.DataFrame, below: Bools, lloq: float | None) -> Non
     unknown = (below | flagged) & np.isnan(limit)
     if lloq is None and len(limits) != 1 and unknown.any():
         raise ValueError(
-            f"At {place(frame, int(unknown.argmax()))}, the outcome is below the limit of quantification, but "
-            "the limit is not given. Give it with lloq=0.5 (--lloq 0.5), in a column 'lloq', or as <0.5."
+            f"At {place(frame, int(unknown.argmax()))}, the outcome is below the limit of quantification, "
+            "but its limit is not given. Give it with lloq=0.5 (--lloq 0.5), in a column 'lloq', or as <0.5."
         )
     # The limit holds for the measured rows too: raising only the censored rows' bounds would favour them.
     frame["lloq"] = np.where(
@@ -169,13 +176,13 @@ def _check_outcomes(frame: pd.DataFrame) -> None:
     negative = np.flatnonzero(observed < 0)
     if len(negative) and np.isin(observed[negative], (-99, -999, -9999)).all():
         raise ValueError(
-            f"At {place(frame, int(negative[0]))}, the outcome is {observed[negative[0]]:g}, which looks like "
-            "a code for a missing value. Leave such cells empty."
+            f"At {place(frame, int(negative[0]))}, the outcome is {observed[negative[0]]:g}, which looks "
+            "like a code for a missing value. Leave such cells empty."
         )
 
 
 def _from_wide(frame: pd.DataFrame, pairs: Pairs) -> pd.DataFrame:
-    if "level" in frame and not (len(pairs) == 1 and np.allclose(frame["level"], *pairs)):
+    if "level" in frame and not (len(pairs) == 1 and np.allclose(frame["level"], min(pairs))):
         raise ValueError(
             "The names of the bounds give their levels, and the column of levels gives others. Remove it, "
             f"or set it aside with {option('level', '')}."

@@ -2,19 +2,17 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from statistics import mode
 from typing import NamedTuple
 
 from .cells import MISSING, NUMBER
-from .names import parse_name
+from .names import UNIT, parse_name
 
 SEPARATORS = "\t;|, "  # the last stands for any run of spaces and tabs
 TITLE_ROWS = 100  # how far down the names are looked for
 MEASURED = ("observed", "lower", "upper", "quantile", "predicted")
-UNIT = re.compile(r"(?!n/a$)[^\W\d][\w*·.]*/\w+|units?|[mµμunp]M|kg|[mµμun]g|%", re.IGNORECASE)
 
 
 class Header(NamedTuple):
@@ -88,12 +86,14 @@ def _is_value(cell: str) -> bool:
 
 
 def _header(separator: str, row: Row, below: list[Row], known: int) -> Header:
-    """The header, with the units from the row below it if that row holds units and no numbers."""
+    """The header, which takes in the row below it if that row holds units and no numbers."""
     names = [" ".join(cell.replace("\ufeff", "").split()) for cell in row.cells]
-    if below and len(below[0].cells) == len(names):
-        cells = [cell.strip("()[] ") for cell in below[0].cells]
-        units = {i: cell for i, cell in enumerate(cells) if parse_name(names[i]).role in MEASURED and cell}
-        if any(UNIT.fullmatch(u) for u in units.values()) and not any(map(NUMBER.match, units.values())):
-            names = [f"{name} ({units[i]})" if i in units else name for i, name in enumerate(names)]
+    cells = [cell.strip("()[] ") for cell in below[0].cells] if below else []
+    if len(cells) == len(names) and not any(map(NUMBER.fullmatch, cells)):
+        units = {
+            i: cells[i] for i, name in enumerate(names) if parse_name(name).role in MEASURED and cells[i]
+        }
+        if any(map(UNIT.fullmatch, units.values())):
+            names = [f"{n} ({units[i]})" if i in units else n for i, n in enumerate(names)]
             return Header(separator, names, row.first_line, below[0].last_line, known)
     return Header(separator, names, row.first_line, row.last_line, known)

@@ -54,14 +54,15 @@ def _pairs(names: Mapping[str, Name]) -> Pairs:
     pairs: Pairs = {}
     for share in sorted(filter(None, lower)):
         opposite = round(1 - share, LEVEL_DECIMALS)
-        if share in upper and not as_quantiles:
+        if share in upper and share >= 0.1 and not as_quantiles:  # lower_2 is a second set, not 2%
             pairs[share] = lower[share], upper[share]
         elif share < 0.5 and opposite in upper:  # q05 and q95, or lower_2.5 and upper_97.5
             pairs[round(1 - 2 * share, LEVEL_DECIMALS)] = lower[share], upper[opposite]
     paired = {heading for pair in pairs.values() for heading in pair}
-    if not as_quantiles and (single := sorted({*lower.values(), *upper.values()} - paired)):
+    single = [heading for heading in (*lower.values(), *upper.values()) if heading not in paired]
+    if not as_quantiles and any(names[heading].rank >= 0 for heading in single):
         raise ValueError(
-            f"The column {single[0]!r} has no partner. Each level needs both bounds, such as lower_90 and "
-            f"upper_90. {listed(names)}"
+            f"The column {single[0]!r} is not one of a pair of bounds at a level, such as lower_90 and "
+            f"upper_90. {listed(names)} Rename it, or choose each bound like {option('lower', 'NAME')}."
         )
     return dict(sorted(pairs.items()))

@@ -54,7 +54,7 @@ def _skip_lines(data: bytes, header: Header) -> tuple[bytes, Ints, list[int], in
     start, names = sum(map(len, top)) - 1, b"".join(top[header.first_line - 1 :])[:-1]
     separator = re.escape(header.separator.encode())
     kinds = [
-        rb'(?:[ \t%b]|"")*+' % separator,
+        rb'(?:[- \t%b]|"")*+' % separator,
         rb"(?:\xef\xbb\xbf)?" + re.escape(names),  # files that were joined keep their byte-order marks
         rb"```\w*|[ |:+]*+[-=]{3}[-= |:+]*+",
         rb"(?P<table>TABLE NO\..*)",
@@ -62,7 +62,8 @@ def _skip_lines(data: bytes, header: Header) -> tuple[bytes, Ints, list[int], in
     ]
     view, pieces, skipped, tables, comments = memoryview(data), [], [], [], 0
     line = header.last_line
-    for match in re.compile(rb"\n(?:%b)(?=\n)" % b"|".join(kinds)).finditer(data, start):
+    initials = re.escape(b'\n \t",;|\xef`:+-=T#' + names[:1])  # dismisses most lines at their first byte
+    for match in re.compile(rb"\n(?=[%b])(?:%b)(?=\n)" % (initials, b"|".join(kinds))).finditer(data, start):
         line += data.count(b"\n", start, match.start()) + 1
         pieces.append(view[start : match.start()])
         skipped.append(line)

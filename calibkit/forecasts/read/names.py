@@ -12,12 +12,13 @@ from ..table import LEVEL_DECIMALS, PATIENT_NAME
 # column fits the first.
 _OF_INTERVAL = "(?:pi|pred|predicted|prediction|interval|forecast|yhat|bound|limit)*"
 ROLES = {
-    "observed": ["(observed|obs|measured|actual|true)(value|conc|concentration|level)?|observation|dv",
+    "observed": ["(observed|obs|measured|actual|true)(value|conc|concentration|level|dv)?|observation|dv",
                  "outcome|truth|y|ytrue|yobs"],
     "lower": [f"{_OF_INTERVAL}(lower|lwr|low|lo|lb|lpl){_OF_INTERVAL}"],
     "upper": [f"{_OF_INTERVAL}(upper|upr|high|hi|ub|upl){_OF_INTERVAL}"],
     "level": ["(nominal|interval|pi|confidence|conf)?level|nominal(coverage)?|intervalrange"],
-    "patient": [f"{PATIENT_NAME.pattern}|(patient|subject|pat|subj|pt|participant)(id|no|nr|number)?", "id|mrn"],
+    "patient": [f"{PATIENT_NAME.pattern}|(patient|subject|pat|subj|pt|participant)(id|no|nr|number)?",
+                "id|mrn"],
     "case": ["case(id)?"],
     "method": ["method", "model(id|name)?|forecaster"],
     "median": ["(pred|predicted)?median"],
@@ -31,12 +32,18 @@ ROLES = {
 }  # fmt: skip
 LABELS = ("patient", "method", "case")
 CONCENTRATION = re.compile(r"(mc|[mμunp])?(g|mol|iu|u)[/_. ]+(?:per[_ ])?([dm])?l", re.IGNORECASE)
+UNIT = re.compile(
+    r"(?!n/a$)[^\W\d][\w*·. ]*(/[\w*·. ]+)+"
+    r"|[kmμunp]?g|[mμunp](m|mol)|%|mmhg|i?u|s|sec|min|h|hours?|days?|log\d*|ln",
+    re.IGNORECASE,
+)
 POWERS = {"": 0, "d": -1, "m": -3, "μ": -6, "u": -6, "mc": -6, "n": -9, "p": -12}
 
 
 class Name(NamedTuple):
     """A heading taken apart. "Lower 90% (mg/L)" has the role lower, the share 0.9 and the unit mg/L.
 
+    Of several columns with one role, the lowest `rank` counts; the user's own choice has -1.
     The role "quantile" stands for a heading such as q05 or 97.5%.
     """
 
@@ -50,12 +57,11 @@ class Name(NamedTuple):
 def parse_name(heading: str) -> Name:
     """Take a heading apart."""
     text, unit = unicodedata.normalize("NFKC", heading[:200]), None
-    if found := re.search(rf"(?<![^\W_]){CONCENTRATION.pattern}(?![^\W_])", text, re.IGNORECASE):
+    brackets = [found for found in re.finditer(r"[(\[] *(.*?) *[)\]]", text) if UNIT.fullmatch(found[1])]
+    if found := next(iter(brackets), None):
+        unit = found[1].replace("μ", "µ")
+    elif found := re.search(rf"(?<![^\W_]){CONCENTRATION.pattern}(?![^\W_])", text, re.IGNORECASE):
         unit = re.sub(r"[/_. ]+(per[_ ])?", "/", found[0]).replace("μ", "µ")
-    elif (found := re.search(r"(?<=\w) ?[(\[]([^\d()\[\]][^()\[\]]*)[)\]]$", text)) and not _role(found[1])[
-        0
-    ]:
-        unit = found[1].strip()
     text = (text.replace(found[0], " ") if found else text).lower().strip()
     number = re.search(r"\d+(?:[.,_]\d+)?", text)
     if number is None:

@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+import warnings
 import zipfile
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
@@ -30,11 +32,9 @@ def load(path: File, sheet: str | None) -> bytes:
     match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
     if match is None or "\0" in (text := str(match)):
         raise ValueError("The file is not text in a known encoding. Save it as CSV in UTF-8, or as .xlsx.")
-    del data, match  # a large file is held at most twice
+    del data, match  # they are large
+    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     data = text.encode()
-    del text
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data if data.endswith(b"\n") else data + b"\n"
 
 
@@ -54,7 +54,8 @@ def _workbook(data: bytes, sheet: str | None) -> bytes:
             _check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [name for name in book.sheet_names if sheet is None or name.lower() == sheet.lower()]
-        texts = {name: _as_text(book.get_sheet_by_name(name).to_python(False)) for name in names}
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about merged cells
+            texts = {name: _as_text(book.get_sheet_by_name(name).to_python(False)) for name in names}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ValueError(
             f"The file cannot be read as a workbook ({error}). Save it as .xlsx or CSV."
@@ -72,7 +73,7 @@ def _workbook(data: bytes, sheet: str | None) -> bytes:
     return texts[tables[0]]
 
 
-def _as_text(rows: list[list[object]]) -> bytes:
+def _as_text(rows: Iterable[Iterable[object]]) -> bytes:
     """One line per row of the sheet, so that errors name the row that the user sees."""
 
     def cell(value: object) -> str:

@@ -1,0 +1,72 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import calibkit as ck
+
+
+@pytest.mark.parametrize("m", [19, 20, 100])
+def test_a_perfect_forecaster_covers_at_nominal_and_has_a_flat_pit(m):
+    values = np.random.RandomState(m).lognormal(2, 0.6, (30_000, m + 1))
+    table = ck.from_draws(values[:, 0], values[:, 1:], level=[0.5, 0.8, 0.9])
+    assert ck.summarize(table)["coverage"].tolist() == pytest.approx([0.5, 0.8, 0.9], abs=0.01)
+    shares = np.histogram(table["pit"], bins=10, range=(0, 1))[0] / len(table)
+    assert shares == pytest.approx(0.1, abs=0.007)
+
+
+@pytest.mark.parametrize(("level", "needed"), [(0.5, 3), (0.8, 9), (0.9, 19), (0.95, 39), (0.99, 199)])
+def test_the_fewest_draws_give_their_range_and_fewer_are_refused(level, needed):
+    table = ck.from_draws([2], [np.arange(needed) + 1.0], level=level)
+    assert table[["lower", "upper"]].iloc[0].tolist() == pytest.approx([1, needed])
+    with pytest.raises(ValueError, match=f"needs at least {needed}"):
+        ck.from_draws([2], [np.arange(needed - 1)], level=level)
+
+
+@given(st.lists(st.integers(9, 14), min_size=4, max_size=4), st.integers(0, 99))
+def test_long_tables_in_any_order_match_numpy(counts, seed):
+    rng = np.random.RandomState(seed)
+    keys = [("x", 1), ("x", 2), ("y", 1), ("y", 2)]
+    values = {key: rng.lognormal(2, 0.5, m) for key, m in zip(keys, counts, strict=True)}
+    rows = [(*key, draw) for key in keys for draw in values[key]]
+    draws = pd.DataFrame(rows, columns=["method", "ID", "predicted"]).sample(frac=1, random_state=rng)
+    observed = pd.DataFrame({"ID": [2, 1], "ward": ["ICU", "renal"], "observed": [3.0, 7.0]})
+    for table in (
+        ck.from_draws(observed.astype({"ID": str}), draws, on="ID", level=0.8),
+        ck.from_draws(draws.merge(observed), on="ID", level=0.8),
+    ):
+        assert len(table) == 4 and table["case"].nunique() == 2
+        for row in table.itertuples():
+            own = values[row.method, int(row.ID)]
+            assert [row.lower, row.upper] == pytest.approx(np.quantile(own, [0.1, 0.9], method="weibull"))
+            assert (row.mean, row.sd) == pytest.approx((own.mean(), own.std(ddof=1)))
+            assert (row.observed, row.ward) == {1: (7, "renal"), 2: (3, "ICU")}[int(row.ID)]
+
+
+OBSERVED = pd.DataFrame({"ID": [1, 2], "DV": [7.0, 3.0]})
+DRAWS = pd.DataFrame({"ID": [1, 2] * 3, "replicate": [1, 1, 2, 2, 3, 3], "DV": [4.0, 1, 6, 2, 9, 5]})
+
+
+@pytest.mark.parametrize(
+    ("observed", "draws", "on", "message"),
+    [
+        ([7, 3], np.ones((3, 2)), None, r"2 outcomes, and draws has shape \(3, 2\)"),
+        ([7], [[1, np.nan, 3]], None, "a draw is nan"),
+        (pd.Series([7, 3], [1, 0]), pd.DataFrame(np.ones((2, 3))), None, "different indexes"),
+        (OBSERVED, DRAWS, None, "'ID', which is not a draw"),
+        (OBSERVED, DRAWS[DRAWS["ID"] == 1], "ID", "row 1, ID 2 has no draws"),
+        (OBSERVED.assign(ID=1), DRAWS, "ID", "ID 1 has a second observation"),
+        (OBSERVED, DRAWS.assign(replicate=1), "ID", "ID 1, replicate 1 appears a second time"),
+        (OBSERVED, DRAWS.assign(DV=0.0), "ID", "not simulated"),
+        (
+            pd.DataFrame({"t": 1, "ID": [1, 2, 3], "observed": 7, "predicted": 5}),
+            None,
+            "t",
+            "several patients",
+        ),
+    ],
+)
+def test_bad_input(observed, draws, on, message):
+    with pytest.raises(ValueError, match=message):
+        ck.from_draws(observed, draws, on=on, level=0.5)

@@ -1,0 +1,46 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import calibkit as ck
+
+
+def test_bounds_and_pit_are_the_normal_distributions():
+    observed, mean, sd = [7, 30, np.nan], [9, 21, 4], [1.5, 6, 1]
+    table = ck.from_normal(observed, mean, sd, level=[0.9, 0.5])
+    for level, rows in table.groupby("level"):
+        np.testing.assert_allclose(rows[["lower", "upper"]].T, stats.norm.interval(level, mean, sd))
+        np.testing.assert_allclose(rows["pit"], stats.norm.cdf(observed, mean, sd))
+        assert rows["case"].tolist() == [1, 2, 3]
+
+
+def test_a_table_keeps_its_columns_loses_its_doses_and_pairs_its_methods():
+    rows = [("x", "A", 50, 0, 0, 0), ("x", "A", 0, 7, 8, 1), ("x", "B", 0, 3, 2, 1), ("y", "B", 0, 3, 4, 2)]
+    given = pd.DataFrame(rows, columns=["method", "ID", "AMT", "DV", "IPRED", "W"])
+    before = given.copy()
+    table = ck.from_normal(given, mean="IPRED", sd="W", level=0.8)
+    assert table[["ID", "case", "mean"]].to_numpy().tolist() == [["A", 1, 8], ["B", 2, 2], ["B", 2, 4]]
+    assert table.attrs["left_out"] == {"dose rows": 1}
+    assert given.equals(before) and not given.attrs
+
+
+def test_a_censored_outcome_has_the_pit_of_its_limit():
+    table = pd.DataFrame({"observed": [0.5], "lloq": 2, "mean": 3, "sd": 1})
+    assert ck.from_normal(table, level=0.8)["pit"][0] == pytest.approx(stats.norm.cdf(-1))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "level", "message"),
+    [
+        (([7, 8], 9, [1, 0]), 0.8, "row 1.*sd is 0"),
+        (([7, 8], [9, 9, 9], 1), 0.8, r"mean has shape \(3,\)"),
+        ((pd.Series([7], [3]), pd.Series([9]), 1), 0.8, "different indexes"),
+        (([7], 9), 0.8, "Give mean and sd"),
+        (([7], 9, 1), 80, "write 0.8"),
+        ((pd.DataFrame({"observed": [7], "mean": 9}),), 0.8, "no column 'sd'"),
+    ],
+)
+def test_bad_input(arguments, level, message):
+    with pytest.raises(ValueError, match=message):
+        ck.from_normal(*arguments, level=level)

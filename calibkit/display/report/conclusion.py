@@ -107,9 +107,10 @@ def _caveats(row: Any) -> list[str]:
 
 def _flagged(strata: pd.DataFrame, side: str, by: Sequence[str]) -> str:
     worst = strata.sort_values(f"p_{side}", kind="stable").head(NAMED_STRATA)
+    labels = zip(*([f"{short(key)} = {name}" for name in names(worst, [key])] for key in by), strict=True)
     items = [
-        f"{name} ({x:,} of {n:,})"
-        for name, x, n in zip(names(worst, by), worst["covered"], worst["n"], strict=True)
+        f"{', '.join(parts)} ({x:,} of {n:,})"
+        for parts, x, n in zip(labels, worst["covered"], worst["n"], strict=True)
     ]
     return f"Strata with {HEADLINES[side]}: {some(items, len(strata))}."
 

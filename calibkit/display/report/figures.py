@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ...forecasts.diagnostics import Sample
-from ..tables import level_text, with_unit
+from ..tables import level_text, percent, with_unit
 from .study import Study
-from .words import count
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,7 +30,7 @@ def cases(study: Study, figure: "Figure") -> str:
     )
 
 
-def rates(rows: pd.DataFrame, names: list[str], noun: tuple[str, str], figure: "Figure") -> str:
+def rates(rows: pd.DataFrame, names: list[str], figure: "Figure") -> str:
     """Coverage with its confidence interval, for these rows of `evidence`."""
     from ..plot import style
     from ..plot.strata import draw_rates
@@ -40,9 +39,10 @@ def rates(rows: pd.DataFrame, names: list[str], noun: tuple[str, str], figure: "
     counts = [f"{x:,}/{n:,}" for x, n in zip(rows["covered"], rows["n"], strict=True)]
     rate, low, high, level = (rows[name].to_numpy() for name in ("coverage", "low", "high", "level"))
     draw_rates(ax, names, rate, low, high, counts, level)
+    first, last = np.nanargmin(rate), np.nanargmax(rate)
     return (
-        f"Coverage of {count(len(rows), *noun)}, with 95% confidence intervals: {(high < level).sum()} "
-        f"wholly under the nominal {level_text(level[0])} (dashed), and {(low > level).sum()} wholly over it."
+        f"Coverage and its 95% CI beside the nominal {level_text(level[0])} (dashed). The lowest is "
+        f"{percent(rate[first])} ({names[first]}), and the highest {percent(rate[last])} ({names[last]})."
     )
 
 

@@ -20,6 +20,7 @@ from .words import count, names, short, some, span
 MAX_ROWS = 40  # of a table
 MAX_DRAWN_CASES = 200
 MAX_DRAWN_METHODS = 6
+DRAWN_LABEL = 38  # characters for a stratum's labels together
 WORST_MISSES = 10
 
 Blocks = Iterator[Block]
@@ -112,9 +113,9 @@ def coverage(study: Study) -> Blocks:
     columns |= _coverage_columns(rows) | {"Below": _whole(rows["below"]), "Above": _whole(rows["above"])}
     note = "Below and above count the misses. A correct central interval misses equally often on each side."
     yield _table(rows, study.keys, columns, note, total=len(study.overall))
-    if len(rows) > 1:
-        yield Picture(partial(figures.rates, rows, names(rows, study.keys), ("method", "methods")))
-    elif 0 < len(study.rows) <= MAX_DRAWN_CASES:
+    if len(rows) > 1 and rows["n"].any():
+        yield Picture(partial(figures.rates, rows, names(rows, study.keys)))
+    elif len(rows) == 1 and 0 < len(study.rows) <= MAX_DRAWN_CASES:
         yield Picture(partial(figures.cases, study))
 
 
@@ -211,8 +212,9 @@ def strata(study: Study) -> Blocks:
         note += " The flagged strata were chosen first, and then the largest."
     yield Heading(f"Strata at {level_text(study.primary)}")
     yield _table(rows, study.keys + study.by, columns, note, total=len(every))
-    labels = names(rows, study.by + study.keys * (len(study.overall) > 1))
-    yield Picture(partial(figures.rates, rows, labels, ("stratum", "strata")))
+    if rows["n"].any():
+        labels = names(rows, study.keys * (len(study.overall) > 1) + study.by, longest=DRAWN_LABEL)
+        yield Picture(partial(figures.rates, rows, labels))
 
 
 def errors(study: Study) -> Blocks:
@@ -244,6 +246,8 @@ def errors(study: Study) -> Blocks:
     methods = list(pit | z)
     if not methods:
         yield Paragraph("No case has both an outcome and the values that these need.", "Not shown.")
+    if len(methods) > MAX_DRAWN_METHODS:
+        yield Paragraph(f"Histograms follow for the first {MAX_DRAWN_METHODS} of {len(methods):,} methods.")
     for method in methods[:MAX_DRAWN_METHODS]:
         name = short(method) if study.keys else ""
         yield Picture(partial(figures.histograms, name, pit.get(method), z.get(method)))

@@ -11,10 +11,10 @@ from ..tables import label, percent
 LONGEST_LABEL = 60
 
 
-def short(value: Any) -> str:
+def short(value: Any, longest: int = LONGEST_LABEL) -> str:
     """A label as plain text. A very long one loses its middle, since labels often differ at the end."""
-    text, half = label(value), LONGEST_LABEL // 2
-    return text if len(text) <= LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
+    text, half = label(value), max(2, longest // 2)
+    return text if len(text) <= longest else f"{text[: half - 1]}…{text[-half:]}"
 
 
 def count(n: int, noun: str, plural: str = "") -> str:
@@ -32,7 +32,10 @@ def some(items: Sequence[str], total: int) -> str:
     return "; ".join(items) + (f"; and {total - len(items):,} more" if total > len(items) else "")
 
 
-def names(rows: pd.DataFrame, keys: Sequence[str]) -> list[str]:
-    """For each row of `evidence`, its labels in these group columns."""
-    columns = [map(short, rows.index.get_level_values(key)) for key in keys]
-    return [", ".join(parts) for parts in zip(*columns, strict=True)] if keys else [""] * len(rows)
+def names(rows: pd.DataFrame, keys: Sequence[str], longest: int | None = None) -> list[str]:
+    """For each row of `evidence`, its labels in these group columns, which share `longest` characters."""
+    if not keys:
+        return [""] * len(rows)
+    each = longest // len(keys) if longest else LONGEST_LABEL
+    columns = [[short(value, each) for value in rows.index.get_level_values(key)] for key in keys]
+    return [", ".join(parts) for parts in zip(*columns, strict=True)]

@@ -84,6 +84,13 @@ def test_a_calibrated_method_rarely_has_a_stratum_flagged(strata, patients, rows
     assert alarms / count <= 0.06
 
 
+@pytest.mark.parametrize("level", [0.5, 0.9, 0.95])
+@pytest.mark.parametrize(("patients", "correlation"), [(3, 0.5), (8, 0.2), (20, 0.5), (60, 0.2)])
+def test_repeated_forecasts_do_not_raise_the_false_findings(patients, correlation, level):
+    data = studies(np.random.RandomState(4), 2000, 1, patients, 5, correlation, level)
+    assert np.isin(findings(judged(level=level, **data)), ["under", "over"]).mean() <= 0.06
+
+
 def test_a_failing_stratum_is_flagged_unless_it_is_one_of_very_many():
     def flag(strata):
         hit = np.r_[np.arange(50) < 38, np.tile(np.arange(50) < 45, strata - 1)]

@@ -118,7 +118,7 @@ def test_a_failing_stratum_reaches_the_headline():
     table = pd.concat([cases(900, 990, ward="medical"), cases(3, 10, ward="ICU")])
     report = ck.report(table, by="ward")
     assert "Close to nominal; too few covered in 1 stratum." in words(report)
-    assert "Strata with too few covered: ICU (3 of 10)." in words(report)
+    assert "Strata with too few covered: ward = ICU (3 of 10)." in words(report)
     assert [row["Note"] for row in records(report, "Strata")] == ["UNDER small", ""]
 
 

@@ -69,15 +69,15 @@ def report(
     ] = None,
 ) -> None:
     """Report whether the prediction intervals in a file hold what they promise."""
-    from ..display.report import report_checked
-    from ..display.report.document import check_replaceable
+    from ..display.records import to_csv, to_json
     from ..display.tables import label, notes
     from ..forecasts.read import read_checked
     from ..forecasts.summary import summarize_checked
-    from .records import to_csv, to_json
 
     with plain_errors():
         if html is not None:
+            from ..display.report.document import check_replaceable
+
             if html.exists() and html.samefile(file):
                 raise ValueError(f"{html} is the input file. Give --html another name, such as report.html.")
             check_replaceable(html)
@@ -86,6 +86,8 @@ def report(
         )
         checked.frame.attrs["source"] = file.name
         if html is not None or form is Format.table:
+            from ..display.report import report_checked
+
             written = report_checked(checked, target=target, by=by, primary=primary, baseline=baseline, on=on)
         if form is Format.table:
             text, remarks = written.to_text(min(shutil.get_terminal_size((100, 0)).columns, 110)) + "\n", []

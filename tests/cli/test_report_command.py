@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import calibkit as ck
 from calibkit.cli import app
-from calibkit.cli.records import to_csv
+from calibkit.display.records import to_csv
 
 FOUR = "ward,observed,lower,upper,level\na,10,8,12,0.9\na,23,18,22,0.9\nb,26,28,32,0.9\nb,41,38,42,0.9\n"
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..display.tables import label
+from .tables import label
 
 FORMULA = re.compile(r"\s*([=+@]|-(?!\d+(\.\d+)?$))")  # a spreadsheet would evaluate this, but not -5
 

@@ -5,7 +5,6 @@ everything here counts each case once.
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ from scipy.special import stdtrit
 
 from ..stats.arrays import Bools, Floats, Ints
 from ..stats.diagnostics import check_probabilities, checked_errors, randomized_pit
-from .groups import Groups, Labels, compact, cross, factorize
+from .groups import Groups, Labels, compact, cross, factorize, regroup
 from .summary import result_table
 from .table import By, Checked, numbers, place, validate
 
@@ -51,7 +50,7 @@ def summarize_errors(forecasts: pd.DataFrame, *, by: By = None) -> pd.DataFrame:
     -------
     DataFrame
         The group columns, then n, patients, missing, mean_z with its 95% confidence interval
-        (mean_z_low, mean_z_high: a t interval with patients as the unit), sd_z, min_z, max_z, and the
+        (mean_z_low, mean_z_high: a t interval from the jackknife over patients), sd_z, min_z, max_z, and the
         shares beyond_2 and beyond_3 of |z|. A table with a limit of quantification also gets censored
         and reason: a group with censored outcomes has NaN for every figure about z.
 
@@ -82,11 +81,11 @@ def summarize_errors_checked(checked: Checked, *, by: By = None) -> pd.DataFrame
     deviation = z - mean[group]
     patient, labels = checked.patient or (np.arange(len(checked.frame)), checked.frame.index)
     codes, used = compact(group * len(labels) + patient[rows], groups.size * len(labels))
-    k, squares = (
-        np.bincount(used // len(labels), values, groups.size)
-        for values in (None, np.bincount(codes, deviation) ** 2)
-    )
-    half = stdtrit(k - 1, (1 + CONFIDENCE) / 2) * np.sqrt(k / (k - 1) * squares) / n
+    home = used // len(labels)  # each patient's group
+    k = np.bincount(home, minlength=groups.size)
+    shift = np.bincount(codes, deviation) / (n[home] - np.bincount(codes))  # on leaving that patient out
+    variance = (k - 1) / k * np.bincount(home, shift**2, groups.size)
+    half = stdtrit(k - 1, (1 + CONFIDENCE) / 2) * np.sqrt(variance)
     lowest, highest = np.full((2, groups.size), np.nan)
     np.fmin.at(lowest, group, z)
     np.fmax.at(highest, group, z)
@@ -183,9 +182,8 @@ def _columns(checked: Checked, *names: str) -> dict[str, Floats]:
 
 def _groups(checked: Checked, by: By = None) -> Groups:
     """Group the rows by method and the columns in `by`, but not by level."""
-    one_level = Labels(np.zeros_like(checked.levels.codes), checked.levels.values[:1])
-    codes, size, keys = replace(checked, levels=one_level).groups(by)
-    return Groups(codes, size, {name: labels for name, labels in keys.items() if name != "level"})
+    groups = checked.groups(by)
+    return regroup(groups, [name for name in groups.keys if name != "level"])
 
 
 def _one_row_per_case(checked: Checked, columns: Mapping[str, Floats], complete: Bools) -> Ints:

@@ -22,18 +22,28 @@ def at_levels(table, levels=(0.5, 0.9)):
     return pd.concat(parts, ignore_index=True)
 
 
-def test_the_summary_agrees_with_pandas_and_a_cluster_robust_regression():
+def test_the_summary_agrees_with_pandas_and_a_jackknife_by_hand():
     table = cases()
     summary = ck.summarize_errors(at_levels(table), by="ward").set_index("ward")
     for ward, rows in table.groupby("ward"):
         z = (rows.observed - rows["mean"]) / rows.sd
-        fit = sm.OLS(z, np.ones(len(z))).fit(
-            cov_type="cluster", cov_kwds={"groups": rows.patient}, use_t=True
+        without = np.array([z[rows.patient != patient].mean() for patient in rows.patient.unique()])
+        k = len(without)
+        limits = stats.t.interval(
+            0.95, k - 1, z.mean(), np.sqrt((k - 1) * np.mean((without - z.mean()) ** 2))
         )
-        counts = [len(z), rows.patient.nunique(), 0]
-        figures = [z.mean(), *fit.conf_int().iloc[0], z.std(), z.min(), z.max()]
+        counts = [len(z), k, 0]
+        figures = [z.mean(), *limits, z.std(), z.min(), z.max()]
         shares = [(z.abs() > 2).mean(), (z.abs() > 3).mean()]
         assert summary.loc[ward].tolist() == pytest.approx(counts + figures + shares)
+
+
+def test_with_equal_patients_the_interval_is_that_of_a_cluster_robust_regression():
+    table = cases().assign(patient=np.arange(60) // 5)
+    z = (table.observed - table["mean"]) / table.sd
+    fit = sm.OLS(z, np.ones(60)).fit(cov_type="cluster", cov_kwds={"groups": table.patient}, use_t=True)
+    limits = ck.summarize_errors(at_levels(table))[["mean_z_low", "mean_z_high"]]
+    assert limits.to_numpy() == pytest.approx(fit.conf_int().to_numpy())
 
 
 @given(st.integers(0, 999), st.sampled_from([[], ["case"], ["case", "patient"]]))

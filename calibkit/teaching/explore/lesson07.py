@@ -31,7 +31,7 @@ def forecast_shape() -> Explorer:
     def draw(
         left: Axes, middle: Axes, right: Axes, bias: float, scale: float, tails: float, sample: int
     ) -> str:
-        z = bias + scale * _noise(sample, tails)
+        z = scale * (bias + _noise(sample, tails))  # wider intervals shrink the bias in z too
         covered = (np.abs(z) <= half_width[:, None]).sum(axis=1)
         draw_z(left, Sample(z, patient), top=0.4)
         pit = draw_pit(middle, Sample(ndtr(z), patient), top=0.2)
@@ -45,7 +45,7 @@ def forecast_shape() -> Explorer:
         )
 
     controls = {
-        "bias": slider("Bias (in SDs)", 0.0, -1.5, 1.5, 0.1, ".1f"),
+        "bias": slider("Bias (in real SDs)", 0.0, -1.5, 1.5, 0.1, ".1f"),
         "scale": slider("Real ÷ claimed scatter", 1.0, 0.5, 2.0, 0.1, ".1f"),
         "tails": steps("Real tails", np.inf, TAILS),
         "sample": NewSample(),

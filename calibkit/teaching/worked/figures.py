@@ -95,7 +95,6 @@ def _side_by_side(figure: Figure, tables: dict[str, pd.DataFrame]) -> None:
     panels[1].sharey(panels[0])
     for ax, (title, rows) in zip(panels, tables.items(), strict=True):
         style.frame(intervals(rows, ax=ax), title=title)
-        ax.xaxis.set_major_locator(MaxNLocator(10 if len(rows) <= 20 else 5, integer=True))
 
 
 def _rates(figure: Figure, names: list[str], summary: pd.DataFrame) -> None:

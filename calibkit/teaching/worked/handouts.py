@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...display.page import png, render
+from ...display.records import to_csv
 from ..course.folder import Folder
 from .example import EXAMPLES, WorkedExample, numbers_for, seeded, worked_example
 from .steps import CENTRE, HALF_WIDTH
@@ -37,7 +38,7 @@ def handout(examples: Sequence[WorkedExample]) -> Files:
         picture, drawing = png(figure), BytesIO()
         with rc_context({"svg.hashsalt": "calibkit"}):  # or its ids would be random
             figure.savefig(drawing, format="svg", metadata={"Date": None, "Creator": None})
-        data = example.forecasts.to_csv(index=False, lineterminator="\n", float_format="%.10g").encode()
+        data = to_csv(example.forecasts).encode()
         names = [extra.format(example.name) for extra in EXTRAS]
         files |= zip(names, (data, picture, drawing.getvalue()), strict=True)
     return files

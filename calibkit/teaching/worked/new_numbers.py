@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 
 from numpy.random import RandomState
 
-from ...stats.confidence import patient_interval
 from ..examples import Case
 from .wording import RARE, Count
 
@@ -120,11 +119,10 @@ def forty_rows(random: RandomState) -> Numbers:
             continue
         missing = _shuffled(random, [True] * 3 + [False] * 5)
         covered = [_pick(random, range(n)) if miss else n for n, miss in zip(rows, missing, strict=True)]
-        if sum(covered) in (30, 32, 34):
-            result = patient_interval(covered, rows)
-            gap = patient_interval(covered, rows, weight="patient").coverage - result.coverage
-            if result.design_effect > 2.501 and result.high > 0.9 + MARGIN and abs(gap) > 0.0201:
-                return {"covered": covered, "rows": rows, "level": 0.9}
+        misses = [n - x for x, n in zip(covered, rows, strict=True)]
+        gap = sum(x * 40 // n - 8 * x for x, n in zip(covered, rows, strict=True))  # in 320ths
+        if sum(misses) in (6, 8) and max(misses) >= 4 and abs(gap) >= 8:
+            return {"covered": covered, "rows": rows, "level": 0.9}
 
 
 def _pick(random: RandomState, options: Sequence[T]) -> T:

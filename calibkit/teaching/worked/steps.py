@@ -238,7 +238,7 @@ def patients(hits: Sequence[int], totals: Sequence[int]) -> Table:
 def per_patient(hits: Sequence[int], totals: Sequence[int]) -> Part:
     """Coverage as the mean of the patients' own rates."""
     rates = np.divide(hits, totals).tolist()
-    steps = [f"The mean of the patients' own rates xⱼ/nⱼ is {mean(rates)}."]
+    steps = [f"Mean of xⱼ/nⱼ = {mean(rates)}"]
     return Part("What is the coverage if each patient counts equally?", num(sum(rates) / len(rates)), steps)
 
 
@@ -246,8 +246,9 @@ def design_effect(hits: Sequence[int], totals: Sequence[int]) -> list[Part]:
     """From two or more patients' counts to the confidence interval that `summarize` reports."""
     x, rows = np.array(hits), np.array(totals)
     result, k, n = patient_interval(x, rows), len(x), int(rows.sum())
-    residuals = (x - result.coverage * rows).round(9)
-    variance = k / (k - 1) * (residuals**2).sum() / n**2
+    shifts = ((x.sum() - x) / (n - rows) - result.coverage).round(12)
+    squares = (shifts**2).sum()
+    variance = (k - 1) / k * squares
     independent = result.coverage * (1 - result.coverage) / n
     largest, e = (rows**2).sum() / n, min((x < rows).sum(), (x > 0).sum())
 
@@ -259,10 +260,13 @@ def design_effect(hits: Sequence[int], totals: Sequence[int]) -> list[Part]:
     else:
         answer, ratio = "cannot be estimated", "d = 0/0: when all rows agree, it cannot be estimated."
         pull = "dₘₐₓ"
+    without = [f"{x.sum() - hit}/{n - size}" for hit, size in zip(x, rows, strict=True)]
     first: list[str | Table] = [
-        numbered("Patient", {"xⱼ − ĉ nⱼ": residuals.tolist()}),
-        f"The squares sum to {num((residuals**2).sum())}, so v = {k}/{k - 1} × "
-        f"{num((residuals**2).sum())} / {n}² = {num(variance)}.",
+        numbered(
+            "Left out", {"Coverage": without, "Minus ĉ": [f"{v:z.4f}".replace("-", "−") for v in shifts]}
+        ),
+        f"The squares sum to {num(squares)}, so v = {k - 1}/{k} × {num(squares)} = {num(variance)}.",
+        "If all patients have equally many rows, that is the same v as in lesson 05.",
         ratio,
     ]
     interval = wilson(result.coverage, result.effective_size, result.low, result.high)
@@ -273,13 +277,13 @@ def design_effect(hits: Sequence[int], totals: Sequence[int]) -> list[Part]:
     ]
     return [
         Part(
-            "With patients as the unit, the variance of ĉ is v = k/(k − 1) × Σ(xⱼ − ĉ nⱼ)²/n². Estimate the "
-            "design effect d, which is v divided by ĉ(1 − ĉ)/n.",
+            "Leave out each patient in turn, and square the change in ĉ. The sum of these, times (k − 1)/k, "
+            "is v, the variance of ĉ. Estimate the design effect d, which is v divided by ĉ(1 − ĉ)/n.",
             answer,
             first,
         ),
         Part(
-            "Few patients estimate d poorly. Keep it between 1 and dₘₐₓ = Σnⱼ²/n, and then replace it by "
+            "With few patients d is uncertain. Keep it between 1 and dₘₐₓ = Σnⱼ²/n, and then replace it by "
             "(e×d\xa0+\xa0dₘₐₓ)/(e\xa0+\xa01), where e counts the patients with a miss, or those with a hit "
             "if they are fewer. Give the effective sample size n/d, and Wilson's interval at that size.",
             f"{num(result.effective_size)} cases; {interval.answer}",

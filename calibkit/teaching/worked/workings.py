@@ -200,7 +200,7 @@ def four_cases(forecasts: pd.DataFrame) -> Working:
     else:
         said = f"No outcome was missed, so there is no penalty: the mean score of {score} is the mean width."
     if count.total < 10 and count.chance > RARE:
-        said += " So few cases can illustrate the score, but cannot assess the method."
+        said += " A handful of cases can illustrate the score, but cannot assess the method."
     else:
         said += f" The intervals covered {count}. {count.verdict()}"
     return Working(
@@ -251,7 +251,8 @@ def three_strata(forecasts: pd.DataFrame) -> Working:
     if others and all(widths[i] < widths[worst] and counts[i].rate > counts[worst].rate for i in others):
         details.append(f"Width is no safeguard: {quoted[worst]} has the widest intervals and covers least.")
 
-    setting = f"Each patient had one {level_text(whole.level)} prediction interval. The strata were planned"
+    setting = f"Each patient had one {level_text(whole.level)} prediction interval. "
+    setting += "The strata were fixed beforehand"
     cause = "Strata can differ in more than their labels, so nothing here shows a cause."
     if set(names) == {"dense, near", "sparse, near", "sparse, long"}:
         setting += ", by sampling history (dense or sparse) and horizon (near or long)"

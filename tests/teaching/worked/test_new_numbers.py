@@ -1,0 +1,117 @@
+"""Whatever the seed, the numbers are easy and the teaching point holds."""
+
+import hashlib
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+
+import calibkit as ck
+from calibkit.teaching.worked.example import EXAMPLES, numbers_for
+from calibkit.teaching.worked.handouts import MAX_VERSIONS
+
+
+def any_seed(test):
+    return settings(max_examples=100)(given(st.integers(0, 2**32 - 1))(test))
+
+
+def summary(name, seed, **options):
+    example = ck.worked_example(name, seed=seed)
+    return example, [*ck.summarize(example.forecasts, **options).itertuples()]
+
+
+def compatible(line):
+    return line.coverage_low < line.level < line.coverage_high
+
+
+def easy(example, step):
+    values = example.forecasts[["observed", "lower", "upper"]].to_numpy() / step
+    return values == approx(values.round()) and values.min() > 0
+
+
+@any_seed
+def test_the_small_study_falls_short_yet_is_compatible(seed):
+    example, [line] = summary("seventeen-of-twenty", seed)
+    assert line.coverage < line.level and compatible(line) and line.n <= 60
+    assert "compatible" in example.working.interpretation[0]
+
+
+@any_seed
+def test_eight_observations_are_a_reason_to_look_further(seed):
+    example, [line] = summary("eight-observations", seed)
+    assert line.n == 8 and line.coverage < line.level and compatible(line) and easy(example, 0.1)
+    assert "On a bound" in repr(example) and "look further" in repr(example)
+
+
+@any_seed
+def test_the_score_prefers_the_narrow_method_that_falls_short(seed):
+    example, [a, b] = summary("methods-a-and-b", seed)
+    assert a.coverage < a.level < b.coverage and a.below and a.above and easy(example, 1)
+    assert a.mean_width < b.mean_width and a.mean_score < b.mean_score
+    assert "prefers A" in example.working.interpretation[0]
+
+
+@any_seed
+def test_the_higher_level_is_wider_and_covers_more(seed):
+    _, [inner, outer] = summary("two-levels", seed)
+    assert inner.covered < outer.covered and inner.mean_width < outer.mean_width
+    assert compatible(inner) and compatible(outer)
+
+
+@any_seed
+def test_a_calibrated_method_often_has_such_a_run_of_hits(seed):
+    _, [line] = summary("twenty-of-twenty", seed)
+    assert line.coverage == 1 and compatible(line) and line.level**line.n >= 0.1
+
+
+@any_seed
+def test_four_cases_miss_once_on_each_side(seed):
+    example, [line] = summary("four-cases", seed)
+    assert (line.covered, line.below, line.above) == (2, 1, 1) and easy(example, 1)
+    assert "cannot assess the method" in example.working.interpretation[0]
+
+
+@any_seed
+def test_the_widest_stratum_fails_and_pooling_blurs_it(seed):
+    example, [dense, sparse, long] = summary("three-strata", seed, by="stratum")
+    assert compatible(dense) and compatible(sparse) and long.coverage_high < long.level
+    assert compatible(ck.summarize(example.forecasts).iloc[0])
+    assert dense.mean_width < sparse.mean_width < long.mean_width
+    assert "pooling hides" in repr(example) and "slight" not in repr(example)
+
+
+@any_seed
+def test_one_rate_gives_two_conclusions(seed):
+    _, [small, large] = summary("small-and-large", seed, by="stratum")
+    assert small.coverage == approx(large.coverage)
+    assert compatible(small) and large.coverage_high < large.level
+
+
+@any_seed
+def test_repeated_rows_widen_the_interval_and_the_weighting_matters(seed):
+    example, [line] = summary("forty-rows", seed)
+    assert (line.n, line.patients) == (40, 8) and compatible(line)
+    assert line.coverage_high - line.coverage_low > 1.4 * np.ptp(ck.wilson_interval(line.covered, 40))
+    assert abs(ck.summarize(example.forecasts, weight="patient").coverage[0] - line.coverage) > 0.02
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_there_are_enough_numbers_for_the_largest_class_set(name):
+    seen = set()
+    assert any(seen.add(repr(numbers_for(name, seed))) or len(seen) == MAX_VERSIONS for seed in range(3000))
+
+
+def test_a_seed_gives_the_same_numbers_everywhere():
+    """Lecturers have handed these out. If this fails, their answer keys can no longer be made again."""
+    assert numbers_for("seventeen-of-twenty", 2027) == {"covered": 28, "total": 32, "level": 0.9}
+    assert numbers_for("four-cases", 2027)["cases"] == [
+        (17, 10, 16),
+        (23, 21, 24),
+        (31, 29, 33),
+        (36, 38, 43),
+    ]
+    everything = json.dumps([numbers_for(name, seed) for name in EXAMPLES for seed in range(20)])
+    assert hashlib.sha256(everything.encode()).hexdigest()[:16] == "04ec3798d15a0c33"

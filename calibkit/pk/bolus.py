@@ -23,6 +23,7 @@ RANGES = {
     "volume_sd": (0.05, 0.5),
     "residual_sd": (0.05, 0.25),
 }
+NARROWEST_GRID = 0.12  # as an SD: samples can pull a patient far out of a narrow prior
 LOG_STEP = 0.01
 NODES = np.exp(np.arange(np.log(0.1), np.log(1000), LOG_STEP))  # mg/L
 
@@ -44,7 +45,7 @@ class Record:
         elapsed = time[:, None] - self.dose_time
         left = np.exp(-np.multiply.outer(elapsed.clip(min=0), np.exp(log_k)))
         amount = np.einsum("td,td...->t...", self.dose * (elapsed > 0), left)
-        return np.log(amount / self.weight) - log_v
+        return np.log(amount / self.weight + 1e-30) - log_v  # finite, even when nothing is left
 
     def misfit(self, log_k: Any, log_v: Any) -> tuple[Any, Any]:
         """For each sample, the log concentration and the squared relative error: all the likelihood needs."""
@@ -115,10 +116,13 @@ def forecast(prior: Population, record: Record, time: Floats, known: Ints, metho
         return Normal(np.exp(log_c), np.exp(log_c) * prior.residual_sd)
 
     typical_k, typical_v = prior.typical(record)
-    log_k = typical_k + np.hypot(prior.clearance_sd, prior.volume_sd) * np.linspace(-6, 6, 81)[:, None]
-    log_v = typical_v + np.arange(-6 * prior.volume_sd, 6 * prior.volume_sd, LOG_STEP)
+    sd_cl, sd_v = np.maximum([prior.clearance_sd, prior.volume_sd], NARROWEST_GRID)
+    log_k = typical_k + np.hypot(sd_cl, sd_v) * np.linspace(-6, 6, 81)[:, None]
+    log_v = typical_v + np.arange(-6 * sd_v, 6 * sd_v, LOG_STEP)
     posteriors = softmax(prior.log_posteriors(record, log_k, log_v), axis=(1, 2))
     seen = {"population": 0 * known, "leaky": known + 1}.get(method, known)
+
+    # Each grid point gives a concentration, and hands its probability to the nearest node.
     steps = (record.log_concentration(time, log_k, log_v) - np.log(NODES[0])) / LOG_STEP
     nearest = steps.round().clip(0, len(NODES) - 1).astype(np.intp)
     weights = [

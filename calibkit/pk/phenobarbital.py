@@ -44,7 +44,7 @@ def fit_population(patients: Iterable[int] | None = None) -> Population:
     Examples
     --------
     >>> print(f"{fit_population().clearance:.4f} L/h/kg")
-    0.0047 L/h/kg
+    0.0046 L/h/kg
     """
     if len(chosen := records(patients)) < FEWEST_TO_FIT:
         raise ValueError(f"A fit needs at least {FEWEST_TO_FIT} patients; got {len(chosen)}.")

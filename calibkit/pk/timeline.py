@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..stats.arrays import Bools, Floats
+from ..stats.arrays import Bools, Floats, Ints
 from . import bolus, infusion
 from .infusion import Model
 from .phenobarbital import FOLDS, prior_without, records
@@ -26,10 +26,11 @@ class Timeline:
     lower: Floats
     median: Floats
     upper: Floats
-    sample: Any
+    sample: Ints
     observed: Floats
     known: int
     dose_time: Floats
+    dose_per_kg: Floats
 
     @property
     def covered(self) -> Bools:
@@ -49,10 +50,13 @@ def virtual_timeline(model: Model = Model(), *, samples: int = DAYS, seed: int =
     known = _known(samples, DAYS)
     observed = infusion.simulate(model, 1, DAYS, seed)[2]
     days = np.arange(1, DAYS + 1)
-    day = np.repeat(days, 2)  # a day's forecast is drawn from just after one sample up to the next
+    day = np.repeat(
+        days, 3
+    )  # a day's forecast is drawn from half a day before its sample to half a day after
     seen = np.where((days[:, None] < day) & (days[:, None] <= known), np.log(observed), np.nan)
     band = _band(infusion.forecast(model, seen, day))
-    return Timeline(day - np.tile([1.0, 0], DAYS), *band, 2 * days - 1, observed[:, 0], known, np.empty(0))
+    time = day + np.tile([-0.5, 0, 0.5], DAYS)
+    return Timeline(time, *band, 3 * days - 2, observed[:, 0], known, np.empty(0), np.empty(0))
 
 
 def newborn_timeline(patient: int, *, samples: int | None = None, method: str = "bayesian") -> Timeline:
@@ -74,10 +78,9 @@ def newborn_timeline(patient: int, *, samples: int | None = None, method: str = 
     hours = hours[hours <= 1.03 * record.time[-1]]
     earlier = np.searchsorted(record.time, hours).clip(max=known)
     band = _band(bolus.forecast(prior_without(patient % FOLDS), record, hours, earlier, method))
-    doses = record.dose_time[record.dose_time <= hours[-1]]
-    return Timeline(
-        hours / 24, *band, np.searchsorted(hours, record.time), record.observed, known, doses / 24
-    )
+    given = record.dose_time <= hours[-1]
+    doses = record.dose_time[given] / 24, record.dose[given] / record.weight
+    return Timeline(hours / 24, *band, np.searchsorted(hours, record.time), record.observed, known, *doses)
 
 
 def _band(forecast: Any) -> tuple[Floats, Floats, Floats]:

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from ...pk.predictive import UNIT
 from ...pk.timeline import LEVEL, Timeline
 from ..tables import level_text, with_unit
-from .style import BLUE, HIT, INK, MISS, SKY, axes, frame
+from .style import BLUE, GREY, HIT, MISS, SKY, axes, frame, segments
 
 
 def patient_timeline(timeline: Timeline, *, top: float | None = None, ax: Axes | None = None) -> Axes:
@@ -31,12 +31,13 @@ def patient_timeline(timeline: Timeline, *, top: float | None = None, ax: Axes |
         for shown, fill in fills:
             ax.plot(time[timeline.sample[rows & shown]], observed[rows & shown], **look, **fill, ms=size)
     if len(timeline.dose_time):
-        ax.plot(timeline.dose_time, 0 * timeline.dose_time, marker=6, ls="none", color=INK, label="Dose")
+        at = timeline.dose_time
+        segments(ax, at, 0, at, timeline.dose_per_kg, color=GREY, lw=2, zorder=0.5, label="Dose (mg/kg)")
     return frame(
         ax,
         xlabel="Day",
-        xlim=(-0.01 * time[-1], 1.02 * time[-1]),
+        xlim=(time[0] - 0.01 * time[-1], 1.01 * time[-1]),
         ylabel=with_unit("Concentration", UNIT),
-        ylim=(0, top or 1.08 * max(timeline.upper.max(), observed.max())),
+        ylim=(0, top or 1.08 * max(timeline.upper.max(), observed.max(), *timeline.dose_per_kg)),
         legend=True,
     )

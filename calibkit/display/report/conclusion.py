@@ -34,7 +34,7 @@ def verdict(row: Any, method: str, strata: pd.DataFrame | None, by: Sequence[str
     headline = HEADLINES[row["finding"]]
     if row["finding"] in ("under", "over") and within_margin(row):
         headline = f"slightly {headline}"
-    said = [_counts(row), _judgement(row), *_caveats(row)]
+    said = [_counts(row), _judgement(row), *_details(row)]
     if strata is not None:
         for side, flagged in strata.groupby("flag"):
             said.append(_flagged(flagged, str(side), by))
@@ -67,10 +67,7 @@ def _judgement(row: Any) -> str:
     slight = f" {near}, so the gap is small." if within_margin(row) else ""
     match row["finding"]:
         case "under":
-            return (
-                f"That is under {level} by more than chance explains.{slight} Of the misses, "
-                f"{row['below']:,} fell below the interval and {row['above']:,} above it."
-            )
+            return f"That is under {level} by more than chance explains.{slight}"
         case "over":
             causes = " The intervals may be needlessly wide, or the forecasts may have seen their outcomes."
             return f"That is over {level} by more than chance explains.{slight or causes}"
@@ -93,8 +90,10 @@ def _judgement(row: Any) -> str:
     return ""
 
 
-def _caveats(row: Any) -> list[str]:
+def _details(row: Any) -> list[str]:
     said = []
+    if row["covered"] < row["n"]:
+        said.append(f"Of the misses, {row['below']:,} fell below the interval and {row['above']:,} above it.")
     if row["infinite"]:
         said.append(
             f"An infinite bound in {count(row['infinite'], 'interval')} makes covering easy, and makes the "
@@ -142,7 +141,7 @@ def on_scores(study: Study, comparison: pd.DataFrame) -> Paragraph:
     if (better["finding"] == "over").any():
         said.append("A better score with too many covered is how leakage shows: check what that method saw.")
     lead = f"Interval score against {short(comparison.attrs['baseline'])}."
-    return Paragraph(" ".join(said) or "There is nothing to compare at this level.", lead)
+    return Paragraph(" ".join(said), lead)
 
 
 def on_strata(strata: pd.DataFrame) -> str:
@@ -151,4 +150,6 @@ def on_strata(strata: pd.DataFrame) -> str:
     if flagged == len(strata):
         return ""
     said = f"No {'other ' if flagged else ''}stratum is flagged, which does not show that each one holds"
-    return said + (f": {small:,} of the {len(strata):,} have fewer than {SMALL} patients." if small else ".")
+    return said + (
+        f". Small strata (under {SMALL} patients): {small:,} of {len(strata):,}." if small else "."
+    )

@@ -51,9 +51,9 @@ def curve(study: Study, figure: "Figure") -> str:
     from ..plot import style
     from ..plot.calibration import draw_calibration
 
-    draw_calibration(style.panels(height=3.4, figure=figure)[0], study.checked)
+    draw_calibration(style.panels(height=3.4, figure=figure)[0], study.whole)
     return (
-        f"Coverage against the nominal level, at {len(study.checked.levels.values)} levels. A point under "
+        f"Coverage against the nominal level, at {len(study.whole.levels.values)} levels. A point under "
         "the dashed diagonal covers less than it promises, and a point over it more."
     )
 

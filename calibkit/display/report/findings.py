@@ -1,15 +1,16 @@
 """What the numbers allow one to say about each group's coverage. `conclusion` puts it in words."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import betainc
 
-from ...forecasts.summary import Patients, summarize_checked
+from ...forecasts.summary import summarize_checked
 from ...forecasts.table import By, Checked
-from ...stats.arrays import Bools, Floats
-from ...stats.confidence import PatientInterval, patient_intervals
+from ...stats.arrays import Floats
+from ...stats.confidence import critical_value
 
 CHANCE = 0.05  # a result that a calibrated method gives more often than this is no finding
 SMALL = 20  # patients; a stratum with fewer is marked as small
@@ -29,7 +30,6 @@ def margin(level: Any) -> Any:
     return np.minimum(0.05, (1 - level) / 2)
 
 
-@np.errstate(divide="ignore", invalid="ignore")  # a group may have no usable row
 def evidence(checked: Checked, by: By = None) -> pd.DataFrame:
     """`summarize`, with the group columns moved to the index, and what the findings need.
 
@@ -37,29 +37,32 @@ def evidence(checked: Checked, by: By = None) -> pd.DataFrame:
     `high` and `p_under`, and as missed in `least` (the coverage), `low` and `p_over`. The two p are
     the chances of so few, and of so many, being covered if the true coverage is nominal.
     """
-    summary, groups = summarize_checked(checked, by=by), checked.groups(by)
-    patients = Patients.of(checked, groups)
-
-    def interval(hits: Bools) -> PatientInterval:
-        return patient_intervals(patients.sum(hits), patients.sum(), patients.group, groups.size)
-
-    most = interval(checked.covered)
-    least = most if checked.undecided is None else interval(checked.covered & ~checked.undecided)
-    level = summary["level"].to_numpy()
-    table = summary.drop(columns=list(groups.keys)).assign(
+    most = least = summarize_checked(checked, by=by)
+    if checked.undecided is not None and checked.undecided.any():
+        missed = np.where(checked.undecided, -np.inf, checked.observed)
+        least = summarize_checked(replace(checked, observed=missed), by=by)
+    keys = list(most.columns[: list(most.columns).index("n")])
+    level = most["level"].to_numpy()
+    table = most.drop(columns=keys).assign(
         level=level,
-        effective_size=most.effective_size,
-        least=least.coverage,
-        low=least.low,
-        high=most.high,
-        p_under=_at_least(1 - most.coverage, most.effective_size, 1 - level),
-        p_over=_at_least(least.coverage, least.effective_size, level),
+        effective_size=_effective_size(most),
+        least=least["coverage"],
+        low=least["coverage_low"],
+        high=most["coverage_high"],
+        p_under=_at_least(1 - most["coverage"], _effective_size(most), 1 - level),
+        p_over=_at_least(least["coverage"], _effective_size(least), level),
     )
-    table.index = pd.MultiIndex.from_frame(summary[list(groups.keys)])
-    return table
+    return table.set_axis(pd.MultiIndex.from_frame(most[keys]))
 
 
-def _at_least(share: Floats, n: Floats, chance: Floats) -> Floats:
+def _effective_size(summary: pd.DataFrame) -> Any:
+    """The n behind a summary's Wilson interval, at whose ends |ĉ − c| = z √(c(1 − c)/n)."""
+    rate = summary["coverage"]
+    end = summary["coverage_low"].where(rate > 0.5, summary["coverage_high"])
+    return critical_value(summary.attrs["confidence"]) ** 2 * end * (1 - end) / (rate - end) ** 2
+
+
+def _at_least(share: Any, n: Any, chance: Floats) -> Floats:
     """The binomial probability of at least this share of n. An effective size need not be whole."""
     return np.where(share > 0, betainc(share * n, (1 - share) * n + 1, chance), 1)
 

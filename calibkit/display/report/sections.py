@@ -64,7 +64,7 @@ def concluding(study: Study, target: str | None) -> Blocks:
 
 def data(study: Study) -> Blocks:
     """What went in, what was left out, and how repeats were handled."""
-    checked, levels = study.checked, study.levels
+    checked, levels = study.whole, study.levels
     yield Heading("Data")
     source = checked.frame.attrs.get("source")
     size = count(len(checked.frame), "interval") + (f" in {short(source)}" if source else "")
@@ -175,7 +175,7 @@ def comparison(study: Study) -> Blocks:
 
 def levels(study: Study) -> Blocks:
     """Every level, for the pattern across them."""
-    if len(study.checked.levels.values) == 1:
+    if len(study.whole.levels.values) == 1:
         return
     rows = study.levels.head(MAX_ROWS)
     columns = {

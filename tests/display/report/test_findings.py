@@ -7,6 +7,7 @@ from strategies import tables
 
 from calibkit.display.report.findings import evidence, findings, flags, primary_level
 from calibkit.forecasts.table import validate
+from calibkit.stats.confidence import patient_interval
 
 
 def judged(hit, level=0.9, by=None, **columns):
@@ -49,6 +50,13 @@ def test_independent_cases_get_the_exact_binomial_probabilities(table):
     x, n, level = rows["covered"], rows["n"], rows["level"]
     np.testing.assert_allclose(rows["p_under"], stats.binom.cdf(x, n, level), rtol=1e-8)
     np.testing.assert_allclose(rows["p_over"], stats.binom.sf(x - 1, n, level), rtol=1e-8)
+
+
+@given(tables())
+def test_the_effective_size_is_that_of_the_confidence_interval(table):
+    hit = table.observed.between(table.lower, table.upper).groupby(table.patient)
+    expected = patient_interval(hit.sum(), hit.size()).effective_size
+    np.testing.assert_allclose(evidence(validate(table))["effective_size"], expected, rtol=1e-9)
 
 
 @given(tables())

@@ -184,7 +184,7 @@ def test_z_is_given_by_stratum_and_a_bad_sd_costs_only_its_own_section(trial):
 
     report = ck.report(trial.assign(sd=0.0))
     assert "narrow: too few covered" in words(report)
-    assert "Not shown. At row 0" in words(report, "Standardized")
+    assert "Not shown. At row 1200, sd is 0" in words(report, "Standardized")
 
 
 def test_labels_stay_text():

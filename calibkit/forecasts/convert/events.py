@@ -28,22 +28,23 @@ def observations(table: pd.DataFrame, mdv: str | None, *, was_dv: bool = False) 
     marked = ~dose & ((_item(table, "MDV") != 0) | (_item(table, "EVID") != 0))
 
     if _named(table, "MDV") or _named(table, "EVID"):
-        doubtful, kind = marked & has_value, "rows with MDV 1 that carry a value"
-        doubt = "is marked as no observation (MDV 1 or EVID 2), yet carries a value"
-        meaning = "held-out samples to be judged"
-    else:
-        doubtful, kind = was_dv & ~dose & (outcome == 0) & ~has_value, "rows with DV 0"
-        doubt = "has DV 0, which NONMEM also writes where nothing was measured, and there is no MDV or EVID"
-        meaning = "measurements"
-    if mdv is None and doubtful.any():
-        raise ValueError(
-            f"At {place(table, int(doubtful.argmax()))}, the row {doubt} ({doubtful.sum()} in all). If such "
-            f"rows are {meaning}, give mdv='keep' (--mdv keep); to leave them out, mdv='drop' (--mdv drop)."
-        )
+        doubts = {"rows with MDV 1 or EVID 2 that carry a value": marked & has_value}
+    else:  # nothing says which rows NONMEM took as observations
+        doubts = {
+            "rows with DV 0": was_dv & ~dose & (outcome == 0) & ~has_value,
+            "rows with both an AMT and a DV": was_dv & _dosed(table) & has_value,
+        }
+    for kind, rows in doubts.items():
+        if mdv is None and rows.any():
+            raise ValueError(
+                f"At {place(table, int(rows.argmax()))} is the first of the {kind} ({rows.sum()} in all). "
+                "They may be measurements to judge, such as held-out samples, or no observations at all. "
+                "Choose with mdv='keep' (--mdv keep) or mdv='drop' (--mdv drop)."
+            )
 
     left_out = {"dose rows": dose, "rows that are no observation": marked & ~has_value}
     if mdv == "drop":
-        left_out[kind] = doubtful
+        left_out |= doubts
     counts = {what: int(rows.sum()) for what, rows in left_out.items() if rows.any()}
     kept = table[~np.logical_or.reduce(list(left_out.values()))] if counts else table.copy(deep=False)
     if counts and len(kept) == 0:
@@ -56,11 +57,18 @@ def dose_rows(table: pd.DataFrame, outcome: Floats) -> Bools:
     """Rows with EVID 1 or 4; without EVID, rows with an amount that are not observations."""
     if _named(table, "EVID"):
         return np.isin(_item(table, "EVID"), (1, 4))
-    given: Bools = _item(table, "AMT") != 0
-    if given.all():  # then the amount describes each observation's regimen
-        return ~given
     unobserved: Bools = _item(table, "MDV") != 0 if _named(table, "MDV") else np.nan_to_num(outcome) == 0
-    return given & unobserved
+    return _dosed(table) & unobserved
+
+
+def _dosed(table: pd.DataFrame) -> Bools:
+    """Rows with an amount. An amount on every row describes the regimen, and marks none of them."""
+    amount = table[name] if (name := _named(table, "AMT")) else pd.Series(0, table.index)
+    if amount.dtype.kind in "iuf":
+        given: Bools = (amount.fillna(0) != 0).to_numpy(dtype=bool)
+    else:  # "500 mg", or "." for none
+        given = amount.astype(str).str.contains("[1-9]", na=False).to_numpy(dtype=bool)
+    return given & ~given.all()
 
 
 def _named(table: pd.DataFrame, item: str) -> str | None:

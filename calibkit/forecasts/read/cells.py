@@ -16,7 +16,7 @@ MISSING_WORDS = {word.lower() for word in MISSING} | {"missing", "none", "n.a.",
 FLAGS = dict.fromkeys(["true", "t", "yes", "y", "blq", "bql"], 1) | dict.fromkeys(
     ["false", "f", "no", "n"], 0
 )
-NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+NUMBER = re.compile(r"[-+]?(\d++[.,]?\d*+|[.,]\d++)(e[-+]?\d+)?", re.IGNORECASE)
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ’])\d{3}(?:\1\d{3})*((?!\1)[.,]\d+)?")  # 1,234.5 or 1 234
 EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")  # 1,234 is about one, or about a thousand
 WHOLE = re.compile(r"\d{1,15}[.,]0+|\d(?:[.,](\d+))?[eE]\+(\d\d)")
@@ -103,10 +103,10 @@ def _number(text: str, marks: Marks) -> float:
         )
     if (grouped := GROUPED.fullmatch(text)) and not (either and either[1] == marks.decimal):
         text = text.replace(grouped[1], "")
-    if not re.fullmatch(f"{NUMBER.pattern}|[-+]?inf(inity)?", text):
+    if len(text) > 400 or not re.fullmatch(f"{NUMBER.pattern}|[-+]?inf(inity)?", text):
         raise ValueError(
-            "which is not a number. Write the number alone, with any unit in the column's name; leave the "
-            "cell empty if it is missing; write an outcome below the limit as <0.5 or BLQ."
+            "which is not a number. Write the number alone, with any unit in the column's name, or leave the "
+            "cell empty if it is missing. Only the outcome may be below a limit, as <0.5 or BLQ."
         )
     return float(pd.to_numeric(text.replace(",", ".")))  # rounds as read_csv does, so that ties stay ties
 
@@ -115,8 +115,9 @@ def parse_labels(column: pd.Series, role: str | None = None) -> pd.Series:
     """Text without surrounding spaces. For a patient or case, 1.0E+00 is 1, and NA among numbers is blank."""
     cells, key = column.to_numpy(dtype=object), role in ("patient", "case")
     joined = "\n".join(["", *cells.tolist(), ""])
-    if role == "patient" and joined != joined.upper() and joined != joined.lower():
-        _check_letter_case(column)
+    lower = joined.lower() if role == "patient" else joined
+    if role == "patient" and (joined not in (lower, joined.upper()) or "total" in lower):
+        _check_patients(column)
     signs = ["\n\n", " \n", "\t"] + [".", ",", "+", "\nNA\n"] * key
     if joined.isascii() and not any(sign in joined for sign in signs):  # the usual case, and much quicker
         return pd.Series(cells, index=column.index)
@@ -136,13 +137,16 @@ def parse_labels(column: pd.Series, role: str | None = None) -> pd.Series:
     return pd.Series(values[codes], index=column.index)
 
 
-def _check_letter_case(column: pd.Series) -> None:
-    """Taking p1 and P1 for two patients would overstate the evidence, and nothing would show it."""
+def _check_patients(column: pd.Series) -> None:
+    """Refuse a subtotal, or p1 beside P1: each would pass for one more patient, and nothing would show it."""
     spelling: dict[str, str] = {}
     for label in map(str.strip, column.unique()):
-        if (other := spelling.setdefault(label.lower(), label)) != label:
-            where = place(column.to_frame(), int((column.str.strip() == label).argmax()))
-            raise ValueError(
-                f"At {where}, {column.name} is {label!r}, but {other!r} further up. Write one patient in one "
-                "way, and give two patients labels that differ by more than letter case."
-            )
+        other = spelling.setdefault(label.lower(), label)
+        if other != label:
+            fault = f"but {other!r} further up. Spell a patient one way, and two patients more differently."
+        elif label.lower() in ("total", "subtotal"):
+            fault = "which looks like a sum of other rows. Delete the line."
+        else:
+            continue
+        where = place(column.to_frame(), int((column.str.strip() == label).argmax()))
+        raise ValueError(f"At {where}, {column.name} is {label!r}, {fault}")

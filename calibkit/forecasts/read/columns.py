@@ -100,7 +100,7 @@ def parse(path: File, columns: Mapping[str, str], decimal: str | None, sheet: st
         if heading in table and names[heading].role is not None:
             raise ValueError(f"The file has two different columns named {heading!r}. Rename one.")
         table[heading if heading and heading not in table else f"{heading} column {i + 1}".strip()] = column
-    frame = pd.DataFrame(table, copy=False)
+    frame = pd.DataFrame(table, copy=len(table) > 50)  # pandas warns of many separate columns
     if body.tables and "replicate" not in frame:
         frame["replicate"] = np.searchsorted(body.tables, body.lines) + 1
     frame.attrs["left_out"] = body.left_out

@@ -108,9 +108,7 @@ def read_checked(
         if not pairs and (blank := frame[role].isna()).any():
             raise ValueError(f"At {place(frame, int(blank.argmax()))}, {roles[role]} is blank. Fill it in.")
     if "level" in frame:
-        frame["level"] = np.where(
-            frame["level"].between(1, 100, "neither"), frame["level"] / 100, frame["level"]
-        )
+        frame["level"] = _as_shares(frame, roles["level"])
     if pairs:
         frame = _from_wide(frame, pairs)
     elif "quantile_level" in roles:
@@ -179,6 +177,20 @@ def _check_outcomes(frame: pd.DataFrame) -> None:
             f"At {place(frame, int(negative[0]))}, the outcome is {observed[negative[0]]:g}, which looks "
             "like a code for a missing value. Leave such cells empty."
         )
+
+
+def _as_shares(frame: pd.DataFrame, heading: str) -> Floats:
+    """The levels, with 90 as 0.9. In a clinic a "level" may also be a concentration, which is refused."""
+    level = numbers(frame, "level")
+    percent = (level > 1) & (level < 100)
+    low = np.flatnonzero(percent & (level < 50))
+    if len(odd := low[level[low].round(4) % 5 != 0]):
+        value = level[odd[0]]
+        raise ValueError(
+            f"At {place(frame, odd[0])}, {heading} is {value:g}, an unlikely level for an interval. If you "
+            f"mean it, write {value:g}%. If these are drug levels, set them aside: {option('level', '')}."
+        )
+    return np.where(percent, level / 100, level) if percent.any() else level
 
 
 def _from_wide(frame: pd.DataFrame, pairs: Pairs) -> pd.DataFrame:

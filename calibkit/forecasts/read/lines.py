@@ -44,7 +44,7 @@ def find_body(data: bytes, header: Header) -> Body:
         names = ["", *names]  # R's write.table gives its row numbers no heading
     if width != len(names) or not _regular(text, header.separator, width):
         lines = _check_rows(text, header.separator, names, width, lines)
-    left_out = {"lines of notes or totals": notes + footer} if notes + footer else {}
+    left_out = {"lines of comments or totals": notes + footer} if notes + footer else {}
     return Body(text, names + [""] * (width - len(names)), sample, lines, tables, left_out)
 
 
@@ -60,9 +60,11 @@ def _skip_lines(data: bytes, header: Header) -> tuple[bytes, Ints, list[int], in
         rb"(?P<table>TABLE NO\..*)",
         rb'(?P<comment>#(?: *[^%b"\n ]*| [^\d"\n][^"\n]*))' % separator,
     ]
+    if header.names[0] == "C":  # NONMEM's convention for a row that is commented out
+        kinds[-1] = rb"(?P<comment>[C#].*)"
     view, pieces, skipped, tables, comments = memoryview(data), [], [], [], 0
     line = header.last_line
-    initials = re.escape(b'\n \t",;|\xef`:+-=T#' + names[:1])  # dismisses most lines at their first byte
+    initials = re.escape(b'\n \t",;|\xef`:+-=TC#' + names[:1])  # dismisses most lines at their first byte
     for match in re.compile(rb"\n(?=[%b])(?:%b)(?=\n)" % (initials, b"|".join(kinds))).finditer(data, start):
         line += data.count(b"\n", start, match.start()) + 1
         pieces.append(view[start : match.start()])

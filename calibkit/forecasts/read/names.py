@@ -66,7 +66,9 @@ def parse_name(heading: str) -> Name:
     number = re.search(r"\d+(?:[.,_]\d+)?", text)
     if number is None:
         role, rank = _role(text)
-        return Name(role, rank, None, unit)
+        return Name(
+            None if role == "level" and unit not in (None, "%") else role, rank, None, unit
+        )  # a drug's
     rest = text.replace(number[0], " ", 1)
     role = _role(rest)[0]
     if re.fullmatch(r"[\W_]*(q|p|quantile|percentile|x?\W*%)[\W_]*", rest):

@@ -100,6 +100,7 @@ def test_a_blank_stratum_is_a_group(read):
         (["1", ""], "line 3, patient is blank"),
         (["1", "NA"], "line 3, patient is blank"),
         (["P1", "p1"], "line 3, patient is 'p1', but 'P1'"),
+        (["P1", "Subtotal", "P2"], "line 3.*a sum of other rows"),
         (["1", "1.23457E+11"], "line 3.*lost its last digits"),
     ],
 )

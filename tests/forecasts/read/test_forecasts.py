@@ -123,6 +123,7 @@ def test_nonmem_doses_are_left_out_and_counted(read):
 
 def test_an_amount_on_every_row_is_a_covariate(read):
     assert len(read("amt,observed,lower,upper\n50,7,4,9\n75,,4,9\n", level=0.8)) == 2
+    assert len(read("amt,DV,lower,upper\n50 mg,7,4,9\n1 g,8,4,9\n", level=0.8)) == 2
 
 
 def test_values_marked_as_no_observation_need_a_choice(read):
@@ -165,3 +166,23 @@ def test_a_simulation_table_gives_intervals(saved):
 def test_read_table_needs_no_known_names(saved):
     table = ck.read_table(saved("Run 4;;\n\nsite;CONC;pred\n007;1,5;2\nNA;2,25;3\n"))
     assert table.to_dict("list") == {"site": ["007", "NA"], "CONC": [1.5, 2.25], "pred": [2, 3]}
+
+
+def test_a_dose_row_that_carries_a_value_needs_a_choice(read):
+    text = "ID,AMT,DV,lower,upper\n1,100,5,0,0\n1,0,7,4,9\n"
+    with pytest.raises(ValueError, match=r"line 2.*both an AMT and a DV"):
+        read(text, level=0.8)
+    assert read(text, level=0.8, mdv="drop")["observed"].tolist() == [7]
+
+
+def test_rows_commented_out_for_nonmem_are_left_out(read):
+    table = read("C,ID,DV,lower,upper\nC,1,50,4,9\n.,1,7,4,9\n", level=0.8)
+    assert table["observed"].tolist() == [7]
+    assert table.attrs["left_out"] == {"lines of comments or totals": 1}
+
+
+def test_drug_levels_are_not_taken_for_nominal_levels(read):
+    with pytest.raises(ValueError, match=r"line 2, Level is 15\.2, an unlikely level"):
+        read("observed,lower,upper,Level\n7,4,9,15.2\n")
+    assert read("observed,lower,upper,Level (mg/L)\n7,4,9,15\n", level=0.8)["level"].tolist() == [0.8]
+    assert read("observed,lower,upper,level\n7,4,9,12%\n7,4,9,20\n")["level"].tolist() == [0.12, 0.2]

@@ -47,7 +47,7 @@ def test_each_form_reads_like_the_clean_file(read, form):
 
 
 def test_notes_and_totals_are_counted(read):
-    assert read(FORMS["comments and a footer"]).attrs["left_out"] == {"lines of notes or totals": 3}
+    assert read(FORMS["comments and a footer"]).attrs["left_out"] == {"lines of comments or totals": 3}
 
 
 @pytest.mark.parametrize(

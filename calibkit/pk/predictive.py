@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import toeplitz
+from scipy.linalg import matmul_toeplitz
 from scipy.special import ndtr, ndtri
 
 from ..stats.arrays import Floats, probability
@@ -74,7 +74,7 @@ class OnGrid:
     def _cdf_at_nodes(self) -> Any:
         """The chance of going from one node to below another depends only on how far apart they are."""
         ratio = self.nodes / self.nodes[0]
-        return self.weights @ toeplitz(self._factor.cdf(1 / ratio), self._factor.cdf(ratio))
+        return matmul_toeplitz((self._factor.cdf(ratio), self._factor.cdf(1 / ratio)), self.weights.T).T
 
     @property
     def mean(self) -> Any:

@@ -115,9 +115,8 @@ def _generated(folder: Folder, name: str, content: bytes, check: bool) -> Outcom
 
 def _sample(path: Path) -> bytes:
     """The sample forecasts. The stored file stands if it differs only as machines do, in the last digit."""
-    content = (
-        pk.phenobarbital_forecasts().round(SAMPLE_DECIMALS).to_csv(index=False, lineterminator="\n").encode()
-    )
+    table = pk.phenobarbital_forecasts().round(SAMPLE_DECIMALS)
+    content: bytes = table.assign(unit=table.attrs["unit"]).to_csv(index=False, lineterminator="\n").encode()
     try:
         stored, fresh = pd.read_csv(path), pd.read_csv(BytesIO(content))
         pd.testing.assert_frame_equal(stored, fresh, rtol=0, atol=1.5 * 10**-SAMPLE_DECIMALS)

@@ -41,7 +41,10 @@ def key_codes(table: pd.DataFrame, names: Sequence[Hashable]) -> tuple[Ints, Int
     codes = np.zeros(len(table), dtype=np.intp)
     for name in names:
         column, values = factorize(table[name])
-        codes = pd.factorize(codes * (len(values) + 1) + column + 1)[0]
+        codes = codes * (len(values) + 1) + column + 1
+        if codes.max() > 2**31:  # renumber before the next column can overflow
+            codes = pd.factorize(codes)[0]
+    codes = pd.factorize(codes)[0]
     return codes, np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
 
 

@@ -119,7 +119,9 @@ def parse_labels(column: pd.Series, role: str | None = None) -> pd.Series:
     if role == "patient" and (joined not in (lower, joined.upper()) or "total" in lower):
         _check_patients(column)
     signs = ["\n\n", " \n", "\t"] + [".", ",", "+", "\nNA\n"] * key
-    if joined.isascii() and not any(sign in joined for sign in signs):  # the usual case, and much quicker
+    if joined.isascii() and not any(
+        sign[0] in joined and sign in joined for sign in signs
+    ):  # the usual case, and much quicker
         return pd.Series(cells, index=column.index)
     codes, distinct = pd.factorize(cells)
     labels = [unicodedata.normalize("NFC", cell.strip()) for cell in distinct]  # é has two encodings

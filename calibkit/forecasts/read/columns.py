@@ -161,9 +161,9 @@ def _read(body: Body, separator: str, marks: Marks, numeric: set[int]) -> pd.Dat
     width = len(body.names)
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         frame: pd.DataFrame = pd.read_csv(
-            io.BytesIO(separator.join(map(str, range(width))).encode() + body.text),
+            io.BytesIO(body.text),
             sep=r"\s+" if separator == " " else separator,
-            header=0,
+            header=None,
             names=range(width),
             dtype={i: object for i in range(width) if i not in numeric},
             keep_default_na=False,

@@ -14,7 +14,7 @@ from charset_normalizer import from_bytes
 from .header import find_header
 
 MAX_BYTES = 10**9
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]  # with more, "µg/L" passes for Chinese
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]  # with more, "µg/L" passes for Chinese
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx or .ods, and .xls, begin
 
 File = str | PathLike[str]
@@ -29,7 +29,10 @@ def load(path: File, sheet: str | None) -> bytes:
         return _workbook(data, sheet)
     if sheet is not None:
         raise ValueError("The file is not a workbook, so it has no sheets. Leave out sheet= (--sheet).")
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    # A sample of one byte, so that the first encoding that fits wins: a table is no prose to be judged.
+    match = from_bytes(
+        data, steps=1, chunk_size=1, threshold=1, cp_isolation=ENCODINGS, preemptive_behaviour=False
+    ).best()
     if match is None or "\0" in (text := str(match)):
         raise ValueError("The file is not text in a known encoding. Save it as CSV in UTF-8, or as .xlsx.")
     del data, match  # they are large

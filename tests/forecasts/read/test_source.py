@@ -25,7 +25,7 @@ def workbook(tmp_path):
     return save
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends(saved, encoding, line_end):
     table = ck.read_forecasts(saved(TEXT.replace("\n", line_end), encoding))
@@ -81,3 +81,8 @@ def test_one_of_several_sheets_must_be_chosen(workbook, read):
         ck.read_forecasts(path, sheet="third")
     with pytest.raises(ValueError, match="not a workbook"):
         read(TEXT, sheet="new")
+
+
+@pytest.mark.parametrize("ward", ["ñÅ–≤", "−１２", "集中治療室", "Реанимация", "ßµÖ", "İÅź"])
+def test_valid_utf_8_is_never_taken_for_something_else(read, ward):
+    assert read(f"{ward}\nward,observed,lower,upper\n{ward},1,0,2\n", level=0.8)["ward"].tolist() == [ward]

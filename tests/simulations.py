@@ -54,6 +54,11 @@ def failing_subgroup(random, n, correlation, coverage):
     return random.binomial(n, np.where(random.uniform(size=n.shape) < coverage / usual, usual, 0))
 
 
+def long_stays(random, n, correlation, coverage):
+    """A patient's chance of a miss grows with their number of rows, so the two weightings differ."""
+    return beta(random, n, correlation, 1 - np.minimum((1 - coverage) * n / n.mean(), 0.9))
+
+
 class Design(NamedTuple):
     patients: int
     rows: str
@@ -66,6 +71,12 @@ class Design(NamedTuple):
         random = np.random.RandomState(seed)
         n = ROWS[self.rows](random, (studies, self.patients))
         return self.dependence(random, n, self.correlation, self.coverage), n
+
+    def truth(self, x, n, weight):
+        """The true coverage. For long stays it is taken from all the studies together."""
+        if self.dependence is not long_stays:
+            return self.coverage
+        return x.sum() / n.sum() if weight == "forecast" else np.mean(x / n)
 
 
 def designs(rows=("five", "geometric"), correlations=(0, 0.2, 0.5), dependence=beta):
@@ -83,8 +94,10 @@ FAMILIES = {
     "1 row, or 15 for a fifth of patients": designs(rows=["mostly one"]),
     "2 rows, and one patient with 40": designs(rows=["one dominant"]),
     "1 row each (plain Wilson)": designs(rows=["one"], correlations=[0]),
+    "Patients with more rows are missed more": designs(rows=["geometric"], dependence=long_stays),
     "A subgroup that is always missed": designs(correlations=[0.2, 0.5], dependence=failing_subgroup),
 }
+WEAK_SPOT = {"The same, with 20 rows each": designs(["twenty"], [0.2, 0.5], failing_subgroup)}
 
 
 def default_interval(x, n, weight="forecast"):
@@ -97,12 +110,14 @@ def wilson_on_rows(x, n):
     return ck.wilson_interval(x.sum(axis=1), n.sum(axis=1))
 
 
-def performance(interval, family, studies):
+def performance(interval, family, studies, weight="forecast"):
     """Per design, the share of studies whose interval held the true coverage, and its mean width."""
     results = []
     for seed, design in enumerate(family):
-        low, high = interval(*design.simulate(studies, seed))
-        held = (low <= design.coverage) & (design.coverage <= high)
+        x, n = design.simulate(studies, seed)
+        low, high = interval(x, n) if weight == "forecast" else interval(x, n, weight)
+        truth = design.truth(x, n, weight)
+        held = (low <= truth) & (truth <= high)
         results.append({**design._asdict(), "held": held.mean(), "width": (high - low).mean()})
     return pd.DataFrame(results)
 

@@ -4,7 +4,6 @@ Name parts to run only those: methods, families, comparisons.
 """
 
 import sys
-from functools import partial
 
 import numpy as np
 import simulations as sim
@@ -67,9 +66,13 @@ def methods():
 
 def families():
     header("Family", "Designs", "Wilson on rows", "Default", 'Default, `weight="patient"`')
-    intervals = sim.wilson_on_rows, sim.default_interval, partial(sim.default_interval, weight="patient")
-    for name, family in sim.FAMILIES.items():
-        worst = [sim.performance(interval, family, STUDIES).held.min() for interval in intervals]
+    runs = (
+        (sim.wilson_on_rows, "forecast"),
+        (sim.default_interval, "forecast"),
+        (sim.default_interval, "patient"),
+    )
+    for name, family in (sim.FAMILIES | sim.WEAK_SPOT).items():
+        worst = [sim.performance(interval, family, STUDIES, weight).held.min() for interval, weight in runs]
         row(name, len(family), *(f"{share:.1%}" for share in worst))
 
 

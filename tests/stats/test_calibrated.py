@@ -1,7 +1,5 @@
 """The package's own confidence intervals keep their promise. benchmarks/calibration.py runs more studies."""
 
-from functools import partial
-
 import numpy as np
 import pytest
 import simulations as sim
@@ -16,7 +14,7 @@ def noise(share, studies=STUDIES):
 
 @pytest.mark.parametrize("weight", ["forecast", "patient"])
 def test_the_default_interval_holds_the_true_coverage_in_each_main_design(weight):
-    result = sim.performance(partial(sim.default_interval, weight=weight), sim.FAMILIES["Main designs"], 5000)
+    result = sim.performance(sim.default_interval, sim.FAMILIES["Main designs"], 5000, weight)
     assert len(result) == 72
     assert result.held.min() >= 0.93
     assert result.width.mean() <= 0.24
@@ -25,7 +23,7 @@ def test_the_default_interval_holds_the_true_coverage_in_each_main_design(weight
 @pytest.mark.parametrize("weight", ["forecast", "patient"])
 @pytest.mark.parametrize("family", list(sim.FAMILIES)[1:])
 def test_it_holds_up_under_other_dependence_and_other_numbers_of_rows(family, weight):
-    result = sim.performance(partial(sim.default_interval, weight=weight), sim.FAMILIES[family], STUDIES)
+    result = sim.performance(sim.default_interval, sim.FAMILIES[family], STUDIES, weight)
     assert result.held.min() >= 0.91 - noise(0.91)
     assert result.held.mean() >= 0.945
 

@@ -1,7 +1,6 @@
 """Methods against a baseline, by their scores on the same cases (lesson 09)."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -92,7 +91,7 @@ def compare_checked(
     scored = checked.usable & (methods.codes == base)
     partner = _partners(checked, on, np.flatnonzero(scored))
     paired = checked.usable & ~scored & (partner >= 0)
-    patients = Patients.of(replace(checked, observed=np.where(paired, checked.observed, np.nan)), groups)
+    patients = Patients.of(checked, groups, np.flatnonzero(paired))
     rows = patients.sum()
 
     def total(per_patient: Any) -> Any:

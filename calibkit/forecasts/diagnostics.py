@@ -14,8 +14,9 @@ from scipy.special import stdtrit
 
 from ..stats.arrays import Bools, Floats, Ints
 from ..stats.diagnostics import check_probabilities, checked_errors, randomized_pit
-from .groups import Groups, Labels, compact, cross, factorize, regroup
-from .summary import result_table
+from ..stats.resampling import jackknife_variance
+from .groups import Groups, Labels, cross, factorize, regroup
+from .summary import Patients, result_table
 from .table import By, Checked, numbers, place, validate
 
 CONFIDENCE = 0.95
@@ -71,6 +72,7 @@ def summarize_errors_checked(checked: Checked, *, by: By = None) -> pd.DataFrame
     cases, z = _errors(checked)
     groups = _groups(checked, by)
     rows = cases[~np.isnan(z[cases])]
+    patients, every_z = Patients.of(checked, groups, rows), z
     group, z = groups.codes[rows], z[rows]
 
     def total(values: Any = None) -> Any:
@@ -79,12 +81,9 @@ def summarize_errors_checked(checked: Checked, *, by: By = None) -> pd.DataFrame
     n = total()
     mean = total(z) / n
     deviation = z - mean[group]
-    patient, labels = checked.patient or (np.arange(len(checked.frame)), checked.frame.index)
-    codes, used = compact(group * len(labels) + patient[rows], groups.size * len(labels))
-    home = used // len(labels)  # each patient's group
-    k = np.bincount(home, minlength=groups.size)
-    shift = np.bincount(codes, deviation) / (n[home] - np.bincount(codes))  # on leaving that patient out
-    variance = (k - 1) / k * np.bincount(home, shift**2, groups.size)
+    k, each = np.bincount(patients.group, minlength=groups.size), patients.sum()
+    residual = patients.sum(every_z) - mean[patients.group] * each
+    variance = jackknife_variance(residual, each, patients.group, groups.size)
     half = stdtrit(k - 1, (1 + CONFIDENCE) / 2) * np.sqrt(variance)
     lowest, highest = np.full((2, groups.size), np.nan)
     np.fmin.at(lowest, group, z)

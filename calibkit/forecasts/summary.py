@@ -21,9 +21,11 @@ class Patients:
     group: Ints
 
     @classmethod
-    def of(cls, checked: Checked, groups: Groups) -> "Patients":
-        """Gather the rows. The patients come out in the order of their groups."""
-        rows = slice(None) if checked.usable.all() else np.flatnonzero(checked.usable)
+    def of(cls, checked: Checked, groups: Groups, only: Ints | None = None) -> "Patients":
+        """Gather the usable rows, or `only` some. The patients come out in the order of their groups."""
+        rows: slice | Ints = slice(None) if only is None else only
+        if only is None and not checked.usable.all():
+            rows = np.flatnonzero(checked.usable)
         patient, labels = checked.patient or (np.arange(len(checked.frame)), checked.frame.index)
         k = len(labels)
         codes, used = compact((groups.codes * k + patient)[rows], groups.size * k)

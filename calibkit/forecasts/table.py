@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
-from ..stats.arrays import Bools, Floats, Ints, check_intervals, probability
+from ..stats.arrays import Bools, Floats, Ints, check_intervals, probability, refuse
 from ..stats.intervals import ScoreParts, miss_penalty
 from .groups import Groups, Labels, compact, cross, factorize
 
@@ -275,6 +275,5 @@ def _censoring(frame: pd.DataFrame, observed: Floats) -> tuple[Floats, Bools]:
         "lloq is infinite. Leave it empty where there is no limit.": limit == np.inf,
     }
     for message, wrong in faults.items():
-        if wrong.any():
-            raise ValueError(f"At {place(frame, int(wrong.argmax()))}, {message}")
+        refuse(wrong, partial(place, frame), message)
     return np.where(np.isnan(limit), -np.inf, limit), (flag == 1) | (observed < limit)

@@ -11,6 +11,7 @@ from .summary import result_table
 from .table import By, Checked, cases_on, numbers, place, validate
 
 
+@np.errstate(invalid="ignore")  # a group whose cases are all missing has no mean
 def weighted_interval_score(
     forecasts: pd.DataFrame, *, by: By = None, on: str | Sequence[str] = "case"
 ) -> pd.DataFrame:
@@ -42,14 +43,7 @@ def weighted_interval_score(
        n  missing  wis
     0  1        0  1.2
     """
-    return weighted_score_checked(validate(forecasts), by=by, on=on)
-
-
-@np.errstate(invalid="ignore")  # a group whose cases are all missing has no mean
-def weighted_score_checked(
-    checked: Checked, *, by: By = None, on: str | Sequence[str] = "case"
-) -> pd.DataFrame:
-    """`weighted_interval_score` for a table that has been validated already."""
+    checked = validate(forecasts)
     frame, levels = checked.frame, checked.levels.values
     if "level" in np.atleast_1d(np.asarray(by, dtype=object)):
         raise ValueError("This score adds up the levels. For one level at a time, use ck.summarize.")

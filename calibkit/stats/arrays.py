@@ -58,7 +58,7 @@ def _as_array(values: ArrayLike, name: str) -> Floats:
     if array.size == 0:
         raise ValueError(f"{name} is empty. Give at least one case.")
     if isinstance(values, np.ma.MaskedArray):
-        array = values.astype(np.float64).filled(np.nan)
+        array = np.where(values.mask, np.nan, array)
     if np.isnan(array.min()):
         raise ValueError(
             f"{name} is missing (NaN) at {position(int(np.isnan(array).argmax()))}. Leave that case out, "
@@ -67,21 +67,26 @@ def _as_array(values: ArrayLike, name: str) -> Floats:
     return array
 
 
+def refuse(wrong: Bools, place: Place, fault: str, *values: Floats) -> None:
+    """Raise an error for the first case that is `wrong`. Its `values` fill the braces in `fault`."""
+    if wrong.any():
+        i, cases = int(wrong.argmax()), wrong.sum()
+        more = f" ({cases:,} cases have this fault.)" if cases > 1 else ""
+        raise ValueError(f"At {place(i)}, {fault.format(*(array.flat[i] for array in values))}{more}")
+
+
+def check_outcomes(observed: Floats, place: Place = position) -> None:
+    """Refuse an infinite outcome."""
+    refuse(np.isinf(observed), place, "the outcome is {:g}. An outcome must be finite.", observed)
+
+
 def check_intervals(observed: Floats, lower: Floats, upper: Floats, place: Place = position) -> None:
     """Refuse crossed bounds and impossible infinities. NaN passes."""
-    faults = {
-        "lower {lower:.10g} is above upper {upper:.10g}. Are the bounds swapped?": lower > upper,
-        "the outcome is {observed:g}. An outcome must be finite.": np.isinf(observed),
-        "the interval is [{lower:g}, {upper:g}]. Only lower may be -inf, and only upper inf.": (
-            (lower == np.inf) | (upper == -np.inf)
-        ),
-    }
-    for message, wrong in faults.items():
-        if wrong.any():
-            i = int(wrong.argmax())
-            fault = message.format(observed=observed.flat[i], lower=lower.flat[i], upper=upper.flat[i])
-            more = f" ({wrong.sum()} cases have this fault.)" if wrong.sum() > 1 else ""
-            raise ValueError(f"At {place(i)}, {fault}{more}")
+    crossed = "lower {:.10g} is above upper {:.10g}. Are the bounds swapped?"
+    refuse(lower > upper, place, crossed, lower, upper)
+    check_outcomes(observed, place)
+    empty = "the interval is [{:g}, {:g}]. Only lower may be -inf, and only upper inf."
+    refuse((lower == np.inf) | (upper == -np.inf), place, empty, lower, upper)
 
 
 def as_intervals(observed: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> list[Floats]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Floats, Ints, as_arrays, probability
+from .resampling import jackknife_variance
 
 Weight = Literal["forecast", "patient"]
 
@@ -115,8 +116,7 @@ def patient_intervals(
     k, mass, squares = total(None), total(w * n), total(w**2 * n)
     rate = total(w * x) / mass
     size = mass**2 / squares  # simply the number of forecasts, if they count equally
-    shift = w * (x - rate[group] * n) / (mass[group] - w * n)  # of the rate, if a patient is left out
-    variance = (k - 1) / k * total(shift**2)
+    variance = jackknife_variance(w * (x - rate[group] * n), w * n, group, groups)
 
     largest = total((w * n) ** 2) / squares  # the design effect if each patient's rows all agreed
     seen = np.minimum(np.maximum(variance * size / (rate * (1 - rate)), 1), largest)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc
 
-from .arrays import Bools, Floats, Ints, Place, as_arrays, position
+from .arrays import Bools, Floats, Ints, Place, as_arrays, check_outcomes, position, refuse
 from .confidence import patient_intervals
 
 BAND_CONFIDENCE = 0.95
@@ -49,9 +49,9 @@ def standardized_errors(observed: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> 
 
 def checked_errors(y: Floats, mean: Floats, sd: Floats, place: Place = position) -> Floats:
     """`standardized_errors` for arrays in which NaN may mark a missing value."""
-    _refuse(np.isinf(y), y, "the outcome is {:g}. An outcome must be finite.", place)
-    _refuse(np.isinf(mean), mean, "mean is {:g}. A predictive mean must be finite.", place)
-    _refuse((sd <= 0) | np.isinf(sd), sd, "sd is {:g}. A predictive SD must be positive and finite.", place)
+    check_outcomes(y, place)
+    refuse(np.isinf(mean), place, "mean is {:g}. A predictive mean must be finite.", mean)
+    refuse((sd <= 0) | np.isinf(sd), place, "sd is {:g}. A predictive SD must be positive and finite.", sd)
     return (y - mean) / sd
 
 
@@ -74,7 +74,7 @@ def randomized_pit(below: ArrayLike, at_or_below: ArrayLike, *, seed: int = 0) -
     low, high = as_arrays(below=below, at_or_below=at_or_below)
     check_probabilities(low, "below")
     check_probabilities(high, "at_or_below")
-    _refuse(low > high, low, "below is {:g}, more than at_or_below. Are the two swapped?", position)
+    refuse(low > high, position, "below is {:g}, more than at_or_below. Are the two swapped?", low)
     random = np.random.RandomState([seed, 7])  # not RandomState(seed), which may have made the outcomes
     return low + random.uniform(size=low.shape) * (high - low)
 
@@ -82,7 +82,7 @@ def randomized_pit(below: ArrayLike, at_or_below: ArrayLike, *, seed: int = 0) -
 def check_probabilities(values: Floats, name: str, place: Place = position) -> None:
     """Refuse values outside [0, 1]. NaN passes."""
     message = name + " is {:.16g}. It must be a probability from 0 to 1, such as 0.25 for 25%."
-    _refuse((values < 0) | (values > 1), values, message, place)
+    refuse((values < 0) | (values > 1), place, message, values)
 
 
 def histogram(values: Floats, edges: Floats, expected: Floats, patient: Ints | None = None) -> Histogram:
@@ -127,9 +127,3 @@ def _effective_size(in_bin: Ints, cases: Ints) -> int:
 def _binomial_quantile(q: float, n: int, p: float) -> int:
     """The smallest x with P(X ≤ x) ≥ q."""
     return bisect_left(range(n), q, key=lambda x: float(betainc(n - x, x + 1, 1 - p)))
-
-
-def _refuse(wrong: Bools, values: Floats, message: str, place: Place) -> None:
-    if wrong.any():
-        i = int(wrong.argmax())
-        raise ValueError(f"At {place(i)}, {message.format(values.flat[i])}")

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from .arrays import Floats, Ints, probability
+from .resampling import jackknife_variance
 
 # Scores are very skewed, and a sample in which fewer patients than this have a miss has not seen the tail.
 FEWEST_WITH_MISS = 5
@@ -33,11 +34,10 @@ def mean_intervals(
     def total(values: Any) -> Any:
         return np.bincount(group, values, groups)
 
-    k, rows = total(None), total(n)
+    rows = total(n)
     mean = total(sums) / rows
     residual = sums - mean[group] * n
-    shift = residual / (rows[group] - n)  # how far the mean moves if this patient is left out
-    se = np.sqrt((k - 1) / k * total(shift**2))
+    se = np.sqrt(jackknife_variance(residual, n, group, groups))
     skewness = total(residual**2 * residual) / total(residual**2) ** 1.5  # the patients' own, over √k
     effective = rows**2 / total(n**2)  # k if all patients have equally many rows, and otherwise fewer
     freedom, index = np.unique(np.maximum(effective - 1, 1), return_inverse=True)
@@ -45,7 +45,7 @@ def mean_intervals(
     return MeanInterval(mean, mean - se * _hall(t, skewness), mean - se * _hall(-t, skewness))
 
 
-def _hall(t: Floats, a: Floats) -> Any:
+def _hall(t: Any, a: Floats) -> Any:
     """Solve T + aT²/3 + a²T³/27 + a/6 = t, whose left side is the t statistic T with its skew removed."""
     shifted = t - a / 6
     root = np.cbrt(1 + a * shifted)

@@ -1,10 +1,20 @@
-"""Resampling patients with replacement."""
+"""Uncertainty from whole patients: the jackknife and the bootstrap."""
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Ints
 
 BLOCK = 2**16  # patients drawn at a time, which bounds the memory
+
+
+def jackknife_variance(residual: Floats, n: Floats, group: Ints, groups: int) -> Floats:
+    """Per group, the variance of a mean over rows, from leaving out each patient in turn.
+
+    Patient j is in group[j], and has n[j] rows whose deviations from the mean add up to residual[j].
+    """
+    k, rows = np.bincount(group, minlength=groups), np.bincount(group, n, groups)
+    shift = residual / (rows[group] - n)  # how far the mean moves without this patient
+    return (k - 1) / k * np.bincount(group, shift**2, groups)
 
 
 def resampled_totals(sums: Floats, resamples: int, random: np.random.RandomState) -> Floats:

@@ -123,6 +123,10 @@ def patient_intervals(
     # Few patients with a miss say little about the design effect, so pull it toward the largest.
     evidence = np.minimum(total(x < n), total(x > 0))
     effect = np.where(evidence > 0, (evidence * seen + largest) / (evidence + 1), largest)
+    # However many rows it has, a sample may lack the rare patients who are always missed. This limit on
+    # the effective size leaves room in the interval for about two more of them.
+    rarer = np.minimum(rate, 1 - rate)
+    effect = np.maximum(effect, size / (k * (rarer * k + 2) / (1 - rarer)))
     effect[(k == 1) & (total(n) > 1)] = np.nan
 
     low, high = _wilson(np.where(np.isnan(effect), np.nan, rate), size / effect, critical_value(confidence))

@@ -35,11 +35,6 @@ def menu(description: str, value: Any, options: Sequence[Any]) -> Any:
     return widgets.Dropdown(options=options, value=value, description=description, **CONTROL)
 
 
-def switch(description: str, value: bool = False) -> Any:
-    """A tick box."""
-    return widgets.Checkbox(value=value, description=description, **CONTROL)
-
-
 class NewSample(widgets.Button):  # type: ignore[misc]
     """A button whose `value` counts its clicks, to serve as a seed."""
 

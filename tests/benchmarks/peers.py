@@ -64,6 +64,7 @@ def summarize(table):
         seen = np.nan_to_num(np.clip(variance * n / (rate * (1 - rate)), 1, t["nn"] / n))
     evidence = np.minimum(t["missed"], t["hit"])
     size = n / ((evidence * seen + t["nn"] / n) / (evidence + 1))
+    size = np.minimum(size, k * (np.minimum(rate, 1 - rate) * k + 2) / np.maximum(rate, 1 - rate))
     low, high = proportion_confint(rate * size, size, method="wilson")
     counts = {name: t[name] for name in ("n", "patients", "covered", "below", "above")}
     rates = {"coverage": rate, "coverage_low": low, "coverage_high": high}

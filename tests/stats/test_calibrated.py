@@ -28,6 +28,11 @@ def test_it_holds_up_under_other_dependence_and_other_numbers_of_rows(family, we
     assert result.held.mean() >= 0.945
 
 
+def test_many_rows_do_not_hide_a_subgroup_that_the_sample_may_lack():
+    (family,) = sim.WEAK_SPOT.values()
+    assert sim.performance(sim.default_interval, family, STUDIES).held.min() >= 0.89 - noise(0.89)
+
+
 def test_the_designs_are_hard_enough_to_break_wilson_on_rows():
     assert sim.performance(sim.wilson_on_rows, sim.FAMILIES["Main designs"], 500).held.min() < 0.7
 

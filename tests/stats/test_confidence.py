@@ -53,6 +53,7 @@ def test_the_interval_follows_the_documented_steps(patients, weight):
     seen = np.clip(variance * size / (rate * (1 - rate)), 1, largest) if 0 < rate < 1 else largest
     evidence = min((x < n).sum(), (x > 0).sum())
     effective = size / ((evidence * seen + largest) / (evidence + 1))
+    effective = min(effective, k * (min(rate, 1 - rate) * k + 2) / max(rate, 1 - rate))
     expected = proportion_confint(rate * effective, effective, method="wilson")
     result = ck.patient_interval(x, n, weight=weight)
     assert (result.low, result.high, result.effective_size) == pytest.approx((*expected, effective), abs=1e-9)

@@ -21,8 +21,6 @@ def ends(control):
         return (
             values if isinstance(control, widgets.Dropdown) and len(values) < 10 else [values[0], values[-1]]
         )
-    if isinstance(control, widgets.Checkbox):
-        return [False, True]
     if isinstance(control, widgets.Button):
         return [0, 1]
     return [control.min, control.max]

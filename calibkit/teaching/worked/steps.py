@@ -256,11 +256,18 @@ def design_effect(hits: Sequence[int], totals: Sequence[int]) -> list[Part]:
         seen = variance / independent
         kept = min(max(seen, 1), largest)
         answer, ratio = num(seen), f"d = {num(variance)} / {num(independent)} = {num(seen)}"
-        pull = f"({e} × {num(kept)} + {num(largest)}) / {e + 1} = {num(result.design_effect)}"
+        pulled = (e * kept + largest) / (e + 1)
+        pull = f"({e} × {num(kept)} + {num(largest)}) / {e + 1} = {num(pulled)}"
     else:
         answer, ratio = "cannot be estimated", "d = 0/0: when all rows agree, it cannot be estimated."
-        pull = "dₘₐₓ"
-    without = [f"{x.sum() - hit}/{n - size}" for hit, size in zip(x, rows, strict=True)]
+        pulled, pull = largest, "dₘₐₓ"
+    size = f"The effective sample size is {n} / {num(pulled)} = {num(n / pulled)}."
+    if not np.isclose(pulled, result.design_effect):
+        size += (
+            " A sample of so few may lack rare patients who are always missed, so calibkit limits it to "
+            f"k(mk + 2)/(1 − m) = {num(result.effective_size)}, where m is the smaller of ĉ and 1 − ĉ."
+        )
+    without = [f"{x.sum() - hit}/{n - own}" for hit, own in zip(x, rows, strict=True)]
     first: list[str | Table] = [
         numbered(
             "Left out", {"Coverage": without, "Minus ĉ": [f"{v:z.4f}".replace("-", "−") for v in shifts]}
@@ -272,7 +279,7 @@ def design_effect(hits: Sequence[int], totals: Sequence[int]) -> list[Part]:
     interval = wilson(result.coverage, result.effective_size, result.low, result.high)
     second = [
         f"dₘₐₓ = {(rows**2).sum()}/{n} = {num(largest)} and e = {e}, so d becomes {pull}.",
-        f"The effective sample size is {n} / {num(result.design_effect)} = {num(result.effective_size)}.",
+        size,
         f"Take Wilson's steps with that in place of n. {interval.steps[-1]}",
     ]
     return [

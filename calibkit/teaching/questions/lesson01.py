@@ -5,6 +5,7 @@ from math import comb
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...stats.confidence import wald_interval, wilson_interval
 from ...stats.intervals import coverage
@@ -27,9 +28,14 @@ def _wilson_without(*, shift: bool = True, shrink: bool = True, extra: bool = Tr
     return wilson
 
 
+def cases_to_read() -> pd.DataFrame:
+    """The forecasts of exercise 1.8, made here so that the notebook does not give the answer away."""
+    return seventeen_of_twenty(covered=11, total=15)
+
+
 def questions() -> dict[str, Question]:
     """The questions by id."""
-    figure = seventeen_of_twenty(covered=11, total=15)
+    figure = cases_to_read()
     inside = coverage(figure.observed, figure.lower, figure.upper)
     above, below = (figure.observed > figure.upper).mean(), (figure.observed < figure.lower).mean()
     return {
@@ -98,6 +104,10 @@ def questions() -> dict[str, Question]:
             cases=[(7, 10), (43, 50), (12, 12), (0, 6)],
             slips=[
                 (wald_interval, "That is the Wald interval. Use the roots of the quadratic."),
+                (
+                    lambda x, n: wilson_interval(x, n, confidence=0.9),
+                    "That has 90% confidence. Use z = 1.96.",
+                ),
                 (_wilson_without(shift=False), "Wilson's interval is not centred on ĉ. Check the centre."),
                 (_wilson_without(shrink=False), "Both centre and half-width are divided by 1 + z²/n."),
                 (_wilson_without(extra=False), "The term z²/(4n²) is missing under the square root."),

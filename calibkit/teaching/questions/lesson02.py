@@ -3,15 +3,27 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...stats.arrays import Floats
 from ...stats.intervals import coverage
 from ..answers import Choice, Function, Number, Question
+from ..examples import UNIT
 from .calculations import mean_width
 
 
 def _miss_shares(y: Floats, lower: Floats, upper: Floats) -> tuple[Any, Any]:
     return np.mean(y < lower), np.mean(y > upper)
+
+
+def cases_to_read() -> pd.DataFrame:
+    """The forecasts of exercise 2.6, made here so that the notebook does not give the answer away."""
+    random = np.random.RandomState(4)
+    middle = random.uniform(10, 18, size=60)
+    observed = random.normal(middle + 2, 2)
+    table = pd.DataFrame({"observed": observed, "lower": middle - 3, "upper": middle + 3, "level": 0.9})
+    table.attrs["unit"] = UNIT
+    return table
 
 
 def questions() -> dict[str, Question]:

@@ -1,14 +1,16 @@
 """Checks for exercises 03: the interval score."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...stats.arrays import Floats
 from ...stats.intervals import interval_score, score_parts
 from ..answers import Choice, Function, Number, Question
-from ..examples import UNIT
+from ..examples import UNIT, four_cases
 from .calculations import score_of_case
 
 
@@ -21,15 +23,25 @@ def _weighted(*, width: float = 1, below: float = 1, above: float = 1) -> Callab
     return lambda y, lo, hi, level: np.dot([width, below, above], score_parts(y, lo, hi, level=level))
 
 
+def cases_to_read() -> pd.DataFrame:
+    """The forecasts of exercise 3.4, made here so that the notebook does not give the answer away."""
+    return four_cases([(14, 11, 17), (22.5, 16, 22), (13, 8, 14), (7.5, 9, 15), (19, 15, 21)])
+
+
 def questions() -> dict[str, Question]:
     """The questions by id."""
-    drawn = score_parts(7.5, 9, 15, level=0.9)  # the figure's tallest bar
-    width, penalty, multiplier = float(drawn.width), float(drawn.below), 2 / 0.1
+    figure = cases_to_read()
+    drawn = score_parts(figure.observed, figure.lower, figure.upper, level=0.9)
+    width, penalty, multiplier = drawn.width.max(), np.max(drawn.below + drawn.above), 2 / 0.1
+    at_80, at_90 = (score_of_case(9.5, 12, 18, level) for level in (0.8, 0.9))
     trough = np.array([3.0, 1, 2])  # outcome, lower, upper
     logged, plain = (float(interval_score(*case, level=0.9)) for case in (np.log(trough), trough))
     return {
         "3.1": score_of_case(18, 10, 15, 0.9),
-        "3.2": score_of_case(9.5, 12, 18, 0.8),
+        "3.2": replace(
+            at_80,
+            slips=[*at_80.slips, (at_90.answer, "That is the multiplier for 90% intervals. Read the level.")],
+        ),
         "3.3": Function(
             _score,
             "It handles both sides, and any level.",
@@ -75,6 +87,7 @@ def questions() -> dict[str, Question]:
             tolerance=0.2,
             slips=[
                 ((10, 30), "That never misses, but the last stretch of width costs more than it saves."),
+                ((10, 26), "That covers enough, but with all its misses on one side."),
                 (np.quantile([10, 30], [0.05, 0.95]), "Those are the best bounds at 90%. Read the level."),
                 (np.quantile([10, 30], [0.2, 0.8]), "That leaves α on each side. The two sides share α."),
             ],

@@ -3,10 +3,16 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from ...forecasts.bootstrap import bootstrap
 from ...stats.confidence import patient_interval, wilson_interval
 from ..answers import Choice, Function, Number, Question
+from ..examples import forty_rows
 from .calculations import patient_weighted_rate
+
+DRAWN = [4, 4, 1, 4, 4, 2]  # covered, of four each
+INFANTS = [6, 6, 6, 2, 6, 5, 6, 6, 3, 6]  # covered, of six each
 
 
 def _effect(rows: float, correlation: float) -> float:
@@ -23,12 +29,23 @@ def _se_on_rows(x: Any, n: Any) -> float:
     return float(np.sqrt(rate * (1 - rate) / n.sum()))
 
 
+def cases_to_read() -> pd.DataFrame:
+    """The forecasts of exercise 5.5, made here so that the notebook does not give the answer away."""
+    return forty_rows(covered=DRAWN, rows=4)
+
+
+def nursery_table() -> pd.DataFrame:
+    """The forecasts of exercise 5.6, made here so that the notebook does not give the answer away."""
+    return forty_rows(covered=INFANTS, rows=6).rename(columns={"patient": "infant"})
+
+
 def questions() -> dict[str, Question]:
     """The questions by id."""
     patients, rows, rho = 15, 6, 0.25
     effect = _effect(rows, rho)
-    drawn = np.array([4, 4, 1, 4, 4, 2])  # of four each, in the figure
-    infants = np.array([6, 6, 6, 2, 6, 5, 6, 6, 3, 6])  # of six each
+    drawn, infants = np.array(DRAWN), np.array(INFANTS)
+    resampled = bootstrap(forty_rows(covered=INFANTS, rows=6)).iloc[0]
+    margin = 1.96 * _robust_se(infants, np.full(len(infants), 6))
     return {
         "5.1": Number(
             effect,
@@ -43,7 +60,7 @@ def questions() -> dict[str, Question]:
         ),
         "5.2": Number(
             patients * rows / effect,
-            "That lies between the number of patients and the number of rows, as it always must.",
+            "That lies between the numbers of patients and of rows, as it does for any ρ from 0 to 1.",
             slips=[
                 (
                     patients * rows * effect,
@@ -103,6 +120,14 @@ def questions() -> dict[str, Question]:
                     wilson_interval(np.sum(infants == 6), len(infants)),
                     "That is for the share of infants without any miss, which is another question.",
                 ),
+                (
+                    (resampled.coverage_low, resampled.coverage_high),
+                    "That is the bootstrap. It respects the infants, but falls short with so few of them.",
+                ),
+                (
+                    infants.mean() / 6 + np.array([-margin, margin]),
+                    "That is ĉ ± 1.96 cluster-robust SE, which falls short with so few infants.",
+                ),
             ],
             hints=[
                 "Which column says which rows belong together? ck.summarize does not know its name.",
@@ -128,7 +153,7 @@ def questions() -> dict[str, Question]:
                 "A": "The intervals' widths do not enter the coverage's standard error.",
                 "B": "A row's chance of being covered does not depend on how many patients there are.",
                 "C": "That is true only if each patient's rows always agree. Usually they add something.",
-                "D": "With correlated indicators, the 30 rows are worth between 3 and 30 independent cases.",
+                "D": "Being correlated, the 30 rows are worth between 3 and 30 independent cases.",
             },
             hints=[
                 "What does a patient's first miss tell you about their next row?",

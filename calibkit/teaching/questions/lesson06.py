@@ -19,8 +19,8 @@ def _interval(
     """The lesson's 90% interval, or what becomes of it if a step is left out."""
     (prior_mean, prior_variance), noise = USUAL.prior, USUAL.residual_sd**2
     v = 1 / (prior / prior_variance + len(samples) / noise)
-    m = v * (prior * prior_mean / prior_variance + np.log(samples).sum() / noise)
-    bounds = m + 1.645 * np.sqrt(posterior * v + residual * noise) * np.array([-1, 1])
+    x_hat = v * (prior * prior_mean / prior_variance + np.log(samples).sum() / noise)
+    bounds = x_hat + 1.645 * np.sqrt(posterior * v + residual * noise) * np.array([-1, 1])
     return bounds if log else np.exp(bounds)
 
 
@@ -65,10 +65,11 @@ def questions() -> dict[str, Question]:
                     "That takes the patient's latent value as known. Add the posterior variance.",
                 ),
                 (lambda y: _interval(y, prior=False), "That uses only the samples. The prior counts too."),
+                (lambda y: _interval(np.exp(y)), "The samples are in mg/L. Take their logarithms first."),
                 (lambda y: _interval(y, log=True), "Those bounds are on the log scale. Return mg/L."),
             ],
             hints=[
-                "Take logs, and find the posterior's variance v and mean m as in the lesson.",
+                "Take logs, and find the posterior's variance v and its mean, as in the lesson.",
                 "The forecast's SD is the root of v plus the residual variance. End with np.exp.",
             ],
         ),
@@ -77,6 +78,7 @@ def questions() -> dict[str, Question]:
             "Ten times the precision takes a hundred times the patients.",
             slips=[
                 (0.9 * 0.1 / 0.001, "The standard error has a square root in it, so square it."),
+                (0.9 * 0.1 / 0.01**2, "That is for a whole percentage point. The target is a tenth of one."),
                 (0.9 * 0.1 / 0.1**2, "The target is a tenth of a percentage point, not a tenth."),
                 (
                     0.9 * 0.1 * (1.96 / 0.001) ** 2,
@@ -91,6 +93,7 @@ def questions() -> dict[str, Question]:
             kind="fraction",
             slips=[
                 (0.8, "That is the nominal level. Work out the two bounds: does the guarantee hold here?"),
+                (5 / 6, "Check the upper bound: the CDF at 5 is still under 0.9."),
                 (4 / 6, "A value on a bound is covered. Which faces are the bounds?"),
             ],
             hints=[
@@ -139,7 +142,7 @@ def questions() -> dict[str, Question]:
             "C",
             {
                 "A": "The virtual patients came from the model, so they cannot disagree with it.",
-                "B": "It could have failed: a bug in the update or in the quantiles would have shown.",
+                "B": "It could have failed: many bugs, such as a wrong variance, would have shown.",
                 "C": "Simulating from a model tests the code. It takes real patients to test the model.",
                 "D": "More virtual patients shrink the Monte Carlo error. They are still the model's own.",
             },

@@ -3,10 +3,17 @@
 from statistics import NormalDist
 
 import numpy as np
+import pandas as pd
 
+from ...pk import Model, virtual_trial
 from ...stats.diagnostics import standardized_errors
 from ..answers import Choice, Function, Number, Question
 from ..hidden_fault import hidden_fault
+
+
+def cases_to_read() -> pd.DataFrame:
+    """The forecasts of exercise 7.5, made here so that the notebook does not give the answer away."""
+    return virtual_trial(assumed=Model(clearance=3.3), patients=600, samples=0)
 
 
 def questions() -> dict[str, Question]:
@@ -68,6 +75,7 @@ def questions() -> dict[str, Question]:
             kind="fraction",
             slips=[
                 ((0, 0.3, 0.3), "The last number is F(y) itself. Use V to pick a point in the jump."),
+                ((0, 0.4 * 0.3, 0.3), "Check the order: lowest, highest, and then the value that it takes."),
                 ((0, 0.3, 0.15), "That is the middle of the jump. Always taking it would make a spike."),
                 ((0, 0.3, 0.4), "V is a share of the jump, not the PIT itself."),
                 ((0.3, 1, 0.3 + 0.4 * 0.7), "That range is for results above the limit. This one is below."),

@@ -72,6 +72,8 @@ def questions() -> dict[str, Question]:
             kind="count",
             slips=[
                 ((needed, forecasts), "The second number counts forecasts. Divide by the rows per patient."),
+                ((needed, forecasts / 4), "Patients come whole. Round the second number up."),
+                ((needed, forecasts // 4), "Rounding down leaves too few forecasts. Round up."),
                 ((needed, ceil(needed / 4)), "The second number takes the repeated rows as independent."),
                 (
                     (_first_size(0.85, 0.95), ceil(_first_size(0.85, 0.95) * (1 + 3 * 0.2) / 4)),
@@ -91,9 +93,9 @@ def questions() -> dict[str, Question]:
             slips=[
                 (sample_size_for_precision(0.04, coverage=0.9), "These are 80% intervals. Expect that rate."),
                 (sample_size_for_precision(0.02, coverage=0.8), "The 4 points are the half-width already."),
-                (round(critical_value(0.95) * 0.8 * 0.2 / 0.04**2), "z is squared in the formula."),
+                (round(critical_value(0.95) * 0.8 * 0.2 / 0.04**2), "The 1.96 is squared in the formula."),
             ],
-            hints=["Write the half-width h as a fraction.", "n is about z²c(1 − c)/h²."],
+            hints=["Write the half-width h as a fraction.", "n is about 1.96² c(1 − c)/h²."],
         ),
         "9.5": Number(
             power(100, 0.7, level=0.8),

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ...forecasts.bootstrap import bootstrap
 from ...forecasts.compare import compare
 from ...forecasts.summary import summarize
 from ...pk import fit_population, phenobarbital_data, phenobarbital_forecasts
@@ -29,6 +30,7 @@ def questions() -> dict[str, Question]:
     both = table[table.method.isin(["map", "bayesian"])]
     paired = compare(both, baseline="bayesian", level=LEVEL).iloc[0]
     first = summarize(table[(table.method == "map") & (table.samples == 0)], level=LEVEL).iloc[0]
+    resampled = bootstrap(table[(table.method == "map") & (table.level == LEVEL)]).iloc[0]
     limits = ["coverage_low", "coverage_high"]
     return {
         "10.1": Function(
@@ -87,6 +89,10 @@ def questions() -> dict[str, Question]:
                 (
                     wilson_interval(int(offered.covered), int(offered.n)),
                     "That takes the rows as independent, but some babies have several.",
+                ),
+                (
+                    resampled[limits].tolist(),
+                    "That is the bootstrap, which falls short in small studies. Use the patient interval.",
                 ),
                 (rival[limits].tolist(), "That is the Bayesian method. The unit was offered MAP."),
             ],

@@ -11,6 +11,7 @@ from ..groups import factorize
 from ..table import LEVEL_DECIMALS, Checked, numbers, place
 
 Levels = float | Sequence[float]
+DECISIVE = ("method", "lloq", "censored")  # overlooking one of these would change the results unseen
 PER_METHOD = ("method", "median", "mean", "sd", "pit")  # these may differ between forecasts of one case
 
 

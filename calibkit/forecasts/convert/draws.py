@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ...stats.arrays import Floats, Ints
 from ..table import numbers, patient_column, place, require, validate
 from .cases import (
+    DECISIVE,
     Levels,
     as_forecasts,
     as_levels,
@@ -21,6 +22,7 @@ from .cases import (
     stack_levels,
 )
 from .events import dose_rows, observations, outcome_column
+from .names import column_for, with_roles
 
 Matched = tuple[pd.DataFrame, Floats, Ints]  # one row per forecast; the draws; the row each belongs to
 
@@ -73,11 +75,16 @@ def from_draws(
     """
     levels = as_levels(level)
     keys = [on] if isinstance(on, str) else list(on or ["case"])
-    table = observations(observed, mdv) if isinstance(observed, pd.DataFrame) else as_table(observed=observed)
+    methods = [column_for(given, "method") for given in (observed, draws) if isinstance(given, pd.DataFrame)]
+    keys = ["method" if key in methods else key for key in keys]
+    if isinstance(observed, pd.DataFrame):
+        table = observations(with_roles(observed, *DECISIVE), mdv)
+    else:
+        table = as_table(observed=observed)
     if draws is None:
         cases, values, owner = _one_table(table, keys, value)
     elif isinstance(draws, pd.DataFrame) and (on is not None or value in draws):
-        cases, values, owner = _two_tables(table, draws, keys, value)
+        cases, values, owner = _two_tables(table, with_roles(draws, "method"), keys, value)
     else:
         cases, values, owner = _matrix(table, draws)
     if on is not None and "case" not in cases:
@@ -160,7 +167,7 @@ def _one_table(table: pd.DataFrame, on: list[str], value: str) -> Matched:
 
 
 def _two_tables(table: pd.DataFrame, draws: pd.DataFrame, on: list[str], value: str) -> Matched:
-    require(table, on)
+    require(table, [name for name in on if name != "method"])
     value = outcome_column(draws, value)
     draws = draws[~dose_rows(draws, numbers(draws, value))]
     keys, forecast, first = _forecasts(draws, on)
@@ -169,6 +176,10 @@ def _two_tables(table: pd.DataFrame, draws: pd.DataFrame, on: list[str], value: 
     for name in shared:  # an ID may be text in one table and a number in the other
         if (left[name].dtype.kind in "iuf") != (right[name].dtype.kind in "iuf"):
             left[name], right[name] = numbers(left, name), numbers(right, name)
+        if right[name].dtype.kind == "f":
+            rounded = _as_nonmem(right, name)
+            if np.allclose(rounded, numbers(right, name), rtol=1e-12, atol=0):
+                left[name], right[name] = _as_nonmem(left, name), rounded
     if (twice := left.duplicated().to_numpy()).any():
         i = int(twice.argmax())
         raise ValueError(
@@ -180,7 +191,7 @@ def _two_tables(table: pd.DataFrame, draws: pd.DataFrame, on: list[str], value: 
         i = int(unmatched.iloc[0])
         raise ValueError(
             f"At {place(table, i)}, {key_text(table, shared, i)} has no draws ({unmatched.size} such "
-            "observations). Check that the keys are written alike; NONMEM rounds them to five digits."
+            "observations). Check that both tables hold the same cases, with the keys written alike."
         )
     matched = pairs["_forecast"].to_numpy()
     cases = table.take(pairs["_row"].to_numpy())
@@ -188,6 +199,12 @@ def _two_tables(table: pd.DataFrame, draws: pd.DataFrame, on: list[str], value: 
         cases = cases.assign(method=draws["method"].array.take(first[matched]))
     owner = pd.Index(matched).get_indexer(pd.Index(forecast))
     return cases, numbers(draws, value)[owner >= 0], owner[owner >= 0]
+
+
+def _as_nonmem(table: pd.DataFrame, name: str) -> Floats:
+    """A key rounded to the five digits of a NONMEM table. Whole numbers may be labels, and stay."""
+    values, rows = np.unique(numbers(table, name), return_inverse=True)
+    return np.array([value if value.is_integer() else float(f"{value:.4e}") for value in values])[rows]
 
 
 def _forecasts(draws: pd.DataFrame, on: list[str]) -> tuple[list[str], Ints, Ints]:

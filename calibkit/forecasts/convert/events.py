@@ -5,11 +5,12 @@ import pandas as pd
 
 from ...stats.arrays import Bools, Floats
 from ..table import numbers, place, require
+from .names import column_for
 
 
 def outcome_column(table: pd.DataFrame, usual: str) -> str:
-    """The column named `usual`, or else NONMEM's DV."""
-    name = usual if usual in table else _named(table, "DV") or usual
+    """The column named `usual`, or else NONMEM's DV, or else one with another usual name for that role."""
+    name = usual if usual in table else _named(table, "DV") or column_for(table, usual) or usual
     require(table, [name])
     return name
 
@@ -19,7 +20,7 @@ def observations(table: pd.DataFrame, mdv: str | None, *, was_dv: bool = False) 
     if mdv not in (None, "keep", "drop"):
         raise ValueError(f"mdv must be 'keep' or 'drop'; got {mdv!r}.")
     if (name := outcome_column(table, "observed")) != "observed":
-        table, was_dv = table.rename(columns={name: "observed"}), True
+        table, was_dv = table.rename(columns={name: "observed"}), name == _named(table, "DV")
     outcome = numbers(table, "observed")
     has_value = (outcome != 0) & ~np.isnan(outcome)
     if "censored" in table:

@@ -1,12 +1,15 @@
 """Intervals from a predicted mean and SD."""
 
+from numbers import Real
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..table import numbers, place, require, validate
-from .cases import Levels, as_forecasts, as_levels, as_table, recorded, stack_levels
+from .cases import DECISIVE, Levels, as_forecasts, as_levels, as_table, recorded, stack_levels
 from .events import observations
+from .names import with_roles
 
 
 def from_normal(
@@ -24,7 +27,7 @@ def from_normal(
     observed
         The outcomes; or a table with `observed` (or `DV`), `mean` and `sd`, whose other columns are kept.
     mean, sd
-        One value per case, or one for all; with a table, the names of its columns if they differ.
+        One value per case, or one for all; with a table, the names of its columns, or one SD for all.
         The SD must be that of a new measurement, residual error included.
     level
         One level, or a list.
@@ -46,10 +49,12 @@ def from_normal(
     from scipy.special import ndtr, ndtri  # not at the top: reading a file should not wait for scipy
 
     if isinstance(observed, pd.DataFrame):
+        table = observations(with_roles(observed, *DECISIVE), mdv)
+        if isinstance(sd, Real):
+            table, sd = table.assign(sd=float(sd)), None
         names = ["mean" if mean is None else mean, "sd" if sd is None else sd]
         if not all(isinstance(name, str) for name in names):
             raise ValueError("With a table, mean and sd are names of its columns, such as mean='IPRED'.")
-        table = observations(observed, mdv)
     elif mean is None or sd is None:
         raise ValueError("Give mean and sd beside the outcomes, or one table with observed, mean and sd.")
     else:

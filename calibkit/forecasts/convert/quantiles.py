@@ -5,7 +5,8 @@ import pandas as pd
 
 from ...stats.arrays import probability
 from ..table import LEVEL_DECIMALS, numbers, place, require, validate
-from .cases import PER_METHOD, as_forecasts, key_codes, key_text, one_outcome
+from .cases import DECISIVE, PER_METHOD, as_forecasts, key_codes, key_text, one_outcome
+from .names import with_roles
 
 STEPS = 2 * 10**LEVEL_DECIMALS  # quantile levels are compared as whole multiples of 1 / STEPS
 NOT_KEYS = ("observed", "quantile_level", "predicted", "lloq", "censored", "lower", "upper", "level")
@@ -17,8 +18,8 @@ def from_quantiles(table: pd.DataFrame) -> pd.DataFrame:
     Parameters
     ----------
     table
-        One row per quantile, with `observed`, `quantile_level` (between 0 and 1) and `predicted`.
-        The other columns identify the case and the method.
+        One row per quantile, with `observed`, `quantile_level` (between 0 and 1) and `predicted`,
+        under any of their usual names. The other columns identify the case and the method.
 
     Returns
     -------
@@ -32,6 +33,7 @@ def from_quantiles(table: pd.DataFrame) -> pd.DataFrame:
       case  observed  median  lower  upper  level
     0    a       5.0     4.0    2.0    9.0    0.9
     """
+    table = with_roles(table, "observed", "quantile_level", "predicted", *DECISIVE)
     return as_forecasts(validate(pair_quantiles(table)))
 
 

@@ -1,7 +1,7 @@
 """Reading a user's file.
 
 `source` turns it into text, `header` finds the table in the text, `lines` keeps the table's own lines, and
-`columns` parses them with `cells`. `names` says which column is which, and `forecasts` puts it together.
+`columns` parses them with `cells`. `layout` says which column is which, and `forecasts` puts it together.
 """
 
 from .columns import read_table

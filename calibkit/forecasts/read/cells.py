@@ -119,10 +119,8 @@ def parse_labels(column: pd.Series, role: str | None = None) -> pd.Series:
     if role == "patient" and (joined not in (lower, joined.upper()) or "total" in lower):
         _check_patients(column)
     signs = ["\n\n", " \n", "\t"] + [".", ",", "+", "\nNA\n"] * key
-    if joined.isascii() and not any(
-        sign[0] in joined and sign in joined for sign in signs
-    ):  # the usual case, and much quicker
-        return pd.Series(cells, index=column.index)
+    if joined.isascii() and not any(sign[0] in joined and sign in joined for sign in signs):
+        return pd.Series(cells, index=column.index)  # the usual case, and much quicker
     codes, distinct = pd.factorize(cells)
     labels = [unicodedata.normalize("NFC", cell.strip()) for cell in distinct]  # é has two encodings
     for k, label in enumerate(labels if key else []):

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from ...stats.arrays import Floats
+from ..convert.names import LABELS, Name, parse_names
 from .cells import MISSING, NUMBER, Marks, find_marks, parse_labels, parse_numbers
 from .header import find_header
 from .lines import Body, find_body
-from .names import LABELS, Name, parse_names
 from .source import File, load
 
 
@@ -123,8 +123,7 @@ def _typed(
     )
     numeric = {i for i, name in enumerate(names) if i not in measured and _plain_numbers(samples[i], name)}
     whole = {i for i in numeric if all(map(str.isdigit, samples[i].difference(MISSING)))}
-    padded = whole and re.search(rb'0(?<=[\n\t ",;|]0)\d', body.text)  # 007 may come further down
-    direct = numeric - whole if padded else numeric
+    direct = numeric - whole if whole and _padded(body.text, separator) else numeric
     raw = _read(body, separator, marks, measured | direct)
     if mixed := {i for i in direct if raw[i].dtype.kind not in "iuf"}:
         direct = direct - mixed
@@ -141,6 +140,17 @@ def _typed(
             column = column.astype(np.int64)  # NONMEM writes every code as 1.0000E+00
         columns.append(column)
     return columns, marks
+
+
+def _padded(text: bytes, separator: str) -> bool:
+    """Whether any cell may start like 007. It goes in pieces that fit the processor's cache."""
+    codes, step = np.frombuffer(text, dtype=np.uint8), 2**18
+    for start in range(0, len(codes), step):
+        piece = codes[start : start + step + 2]
+        opens = (piece[:-2] <= ord('"')) | (piece[:-2] == ord(separator))
+        if (opens & (piece[1:-1] == ord("0")) & (piece[2:] >= ord("0")) & (piece[2:] <= ord("9"))).any():
+            return True
+    return False
 
 
 def _all_whole(values: Floats) -> bool:

@@ -8,12 +8,12 @@ import pandas as pd
 from ...stats.arrays import Bools, Floats
 from ..convert.cases import as_forecasts, stack_levels
 from ..convert.events import observations
+from ..convert.names import CONCENTRATION, ROLES, Name, one_unit, option
 from ..convert.quantiles import pair_quantiles
 from ..table import Checked, numbers, patient_column, place, validate
 from .cells import parse_numbers
 from .columns import holds_numbers, numbers_or_labels, parse
 from .layout import Pairs, find_layout
-from .names import CONCENTRATION, ROLES, Name, one_unit, option
 from .source import File
 
 OPTIONAL = ("level", "median", "mean", "sd", "pit", "lloq", "censored")
@@ -104,9 +104,12 @@ def read_checked(
     _mark_censored(frame, below[roles["observed"]], lloq)
     frame = observations(frame, mdv, was_dv=roles["observed"].upper().split()[0] == "DV")
     _check_outcomes(frame)
-    for role in {"level", "quantile_level"}.intersection(roles):
-        if not pairs and (blank := frame[role].isna()).any():
-            raise ValueError(f"At {place(frame, int(blank.argmax()))}, {roles[role]} is blank. Fill it in.")
+    for role in ["method"] if pairs else ["method", "level", "quantile_level"]:
+        if role in roles and (blank := frame[role].isna()).any():
+            raise ValueError(
+                f"At {place(frame, int(blank.argmax()))}, {roles[role]} is blank. Fill it in on every row "
+                f"(a merged cell fills only its first), or set the column aside with {option(role, '')}."
+            )
     if "level" in frame:
         frame["level"] = _as_shares(frame, roles["level"])
     if pairs:

@@ -7,8 +7,8 @@ from itertools import islice
 from statistics import mode
 from typing import NamedTuple
 
+from ..convert.names import UNIT, parse_name
 from .cells import MISSING, NUMBER
-from .names import UNIT, parse_name
 
 SEPARATORS = "\t;|, "  # the last stands for any run of spaces and tabs
 TITLE_ROWS = 100  # how far down the names are looked for

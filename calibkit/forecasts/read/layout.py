@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from ..convert.names import ROLES, Name, choose, listed, option
 from ..table import LEVEL_DECIMALS
-from .names import ROLES, Name, choose, listed, option
 
 Pairs = dict[float, tuple[str, str]]  # level -> the headings of its lower and upper bound
 QUANTILE_ROWS = ("quantile_level", "predicted")

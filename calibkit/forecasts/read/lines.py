@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...stats.arrays import Ints
+from ..convert.names import parse_name
 from .header import Header, filled, split
-from .names import parse_name
 
 SAMPLE_ROWS = 1000
 TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average|median|overall):?", re.IGNORECASE)

@@ -23,6 +23,8 @@ File = str | PathLike[str]
 def load(path: File, sheet: str | None) -> bytes:
     """The file's text, ending in a line end."""
     file = Path(path).expanduser()
+    if not file.exists() or file.is_dir():
+        raise ValueError(f"There is no file {file.absolute()}. Check its name and its folder.")
     _check_size(file.stat().st_size)
     data = file.read_bytes()
     if data.startswith(WORKBOOKS):
@@ -33,11 +35,13 @@ def load(path: File, sheet: str | None) -> bytes:
     match = from_bytes(
         data, steps=1, chunk_size=1, threshold=1, cp_isolation=ENCODINGS, preemptive_behaviour=False
     ).best()
-    if match is None or "\0" in (text := str(match)):
+    if match is None or "\0" in str(match):
         raise ValueError("The file is not text in a known encoding. Save it as CSV in UTF-8, or as .xlsx.")
-    del data, match  # they are large
-    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
-    data = text.encode()
+    if match.encoding != "utf_8" or match.bom:
+        data = str(match).encode()
+    del match  # it is large
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data if data.endswith(b"\n") else data + b"\n"
 
 

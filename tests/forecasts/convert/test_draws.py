@@ -70,3 +70,22 @@ DRAWS = pd.DataFrame({"ID": [1, 2] * 3, "replicate": [1, 1, 2, 2, 3, 3], "DV": [
 def test_bad_input(observed, draws, on, message):
     with pytest.raises(ValueError, match=message):
         ck.from_draws(observed, draws, on=on, level=0.5)
+
+
+@pytest.mark.parametrize("on", ["case", ["case", "Model"]])
+@pytest.mark.parametrize("apart", [False, True])
+def test_the_draws_of_two_models_are_never_pooled(on, apart):
+    draws = pd.DataFrame({"case": 1, "Model": list("xxxyyy"), "value": [1, 2, 4, 11, 12, 15]})
+    tables = [pd.DataFrame({"case": [1], "observed": 3}), draws] if apart else [draws.assign(observed=3)]
+    table = ck.from_draws(*tables, on=on, level=0.5)[["method", "case", "lower", "upper"]]
+    assert table.to_numpy().tolist() == [["x", 1, 1, 4], ["y", 1, 11, 15]]
+
+
+@pytest.mark.parametrize("written", [[1.3333, 123.58], [4 / 3, 123.583]])
+def test_times_match_after_nonmem_has_rounded_them(written):
+    data = pd.DataFrame({"ID": 100001, "TIME": [123.583, 4 / 3], "DV": [5, 3]})
+    draws = pd.DataFrame({"ID": 100001.0, "TIME": written * 3, "DV": [1, 11, 2, 12, 4, 15]})
+    table = ck.from_draws(data, draws, on=["ID", "TIME"], level=0.5)
+    assert table[["TIME", "lower", "upper"]].to_numpy().tolist() == [[123.583, 11, 15], [4 / 3, 1, 4]]
+    with pytest.raises(ValueError, match="has no draws"):
+        ck.from_draws(data, draws.assign(ID=1e5), on=["ID", "TIME"], level=0.5)

@@ -44,3 +44,13 @@ def test_a_censored_outcome_has_the_pit_of_its_limit():
 def test_bad_input(arguments, level, message):
     with pytest.raises(ValueError, match=message):
         ck.from_normal(*arguments, level=level)
+
+
+def test_a_files_own_names_for_method_and_censoring_count_and_one_sd_serves_all():
+    given = pd.DataFrame({"Model": ["x", "y"], "Observed": 0, "IPRED": [1, 9], "LLOQ": 2, "BLQ": 1})
+    table = ck.from_normal(given, mean="IPRED", sd=1.5, level=0.9)
+    np.testing.assert_allclose(table["pit"], stats.norm.cdf(2, [1, 9], 1.5))
+    summary = ck.summarize(table)[["method", "covered", "censored"]]
+    assert summary.to_numpy().tolist() == [["x", 1, 1], ["y", 0, 1]]
+    with pytest.raises(ValueError, match="Rename the right one 'lloq'"):
+        ck.from_normal(given.assign(LOQ=3), mean="IPRED", sd=1.5, level=0.9)

@@ -49,3 +49,9 @@ def test_an_outcome_may_be_given_once_and_cases_may_differ_in_levels():
 def test_bad_input(rows, message):
     with pytest.raises(ValueError, match=message):
         ck.from_quantiles(quantiles(*rows))
+
+
+def test_the_readers_usual_names_count():
+    given = pd.DataFrame({"Model": list("xxyy"), "DV": 7, "quantile": [0.1, 0.9] * 2, "value": [2, 8, 3, 5]})
+    table = ck.from_quantiles(given)[["method", "case", "observed", "lower", "upper"]]
+    assert table.to_numpy().tolist() == [["x", 1, 7, 2, 8], ["y", 1, 7, 3, 5]]

@@ -186,3 +186,16 @@ def test_drug_levels_are_not_taken_for_nominal_levels(read):
         read("observed,lower,upper,Level\n7,4,9,15.2\n")
     assert read("observed,lower,upper,Level (mg/L)\n7,4,9,15\n", level=0.8)["level"].tolist() == [0.8]
     assert read("observed,lower,upper,level\n7,4,9,12%\n7,4,9,20\n")["level"].tolist() == [0.12, 0.2]
+
+
+def test_a_blank_method_as_under_a_merged_cell_is_refused(read):
+    text = "Model,observed,lower_90,upper_90\nA,7,4,9\n,8,4,9\nB,7,5,6\n,8,5,6\n"
+    with pytest.raises(ValueError, match="line 3, Model is blank"):
+        read(text)
+    assert "method" not in read(text, columns={"method": ""})
+
+
+@pytest.mark.parametrize("cell", ["007", '"007"', " 007"])
+def test_a_leading_zero_far_down_keeps_a_column_text(read, cell):
+    table = read("observed,lower,upper,bed\n" + "7.5,4,9,7\n" * 30_000 + f"7.5,4,9,{cell}\n", level=0.9)
+    assert table["bed"].unique().tolist() == ["7", "007"]

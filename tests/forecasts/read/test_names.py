@@ -13,6 +13,7 @@ import pytest
         ("patient,Observed (mg*h/L),Lower (PI),Upper (PI)", "mg*h/L"),
         ("patient,Observed (DV),Lower 80% (mg/L),80% upper", "mg/L"),
         ("patient,observed,q10,q90", None),
+        ("patient,observed,X10.,X90.", None),
     ],
 )
 def test_usual_names_and_units(read, header, unit):
@@ -78,3 +79,11 @@ def test_a_repeated_name(read):
     assert read("DV,lower,upper,x,x\n7,4,9,1,2\n", level=0.8)["x column 5"].tolist() == [2]
     with pytest.raises(ValueError, match="two different columns named 'DV'"):
         read("DV,lower,upper,DV\n7,4,9,8\n", level=0.8)
+
+
+def test_quantiles_as_r_names_them_are_percentages(read):
+    table = read("y,X0.5.,X2.5.,X50.,X97.5.,X99.5.\n7,1,2,5,8,9\n")
+    assert table[["level", "lower", "median", "upper"]].to_numpy().tolist() == [
+        [0.95, 2, 5, 8],
+        [0.99, 1, 5, 9],
+    ]

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
+
+import pandas as pd
 
 from ..table import LEVEL_DECIMALS, PATIENT_NAME
 
@@ -63,12 +65,12 @@ def parse_name(heading: str) -> Name:
     elif found := re.search(rf"(?<![^\W_]){CONCENTRATION.pattern}(?![^\W_])", text, re.IGNORECASE):
         unit = re.sub(r"[/_. ]+(per[_ ])?", "/", found[0]).replace("μ", "µ")
     text = (text.replace(found[0], " ") if found else text).lower().strip()
+    text = re.sub(r"^x([\d.]+)\.$", r"\1%", text)  # R turns 2.5% into X2.5.
     number = re.search(r"\d+(?:[.,_]\d+)?", text)
     if number is None:
         role, rank = _role(text)
-        return Name(
-            None if role == "level" and unit not in (None, "%") else role, rank, None, unit
-        )  # a drug's
+        drug_level = role == "level" and unit not in (None, "%")
+        return Name(None if drug_level else role, rank, None, unit)
     rest = text.replace(number[0], " ", 1)
     role = _role(rest)[0]
     if re.fullmatch(r"[\W_]*(q|p|quantile|percentile|x?\W*%)[\W_]*", rest):
@@ -100,10 +102,7 @@ def parse_names(headings: list[str], columns: Mapping[str, str]) -> dict[str, Na
             raise ValueError(f"{role!r} is not a role of a column. The roles are: {', '.join(ROLES)}.")
         if not wanted:
             continue
-        wanted = " ".join(wanted.split())
-        fits = [h for h in names if h == wanted] or [
-            h for h in names if wanted.lower() in (h.lower(), re.split(r" ?[(\[]", h.lower())[0])
-        ]
+        fits = matching(wanted, names)
         if len(fits) != 1:
             raise ValueError(f"The file has no one column {wanted!r} for {role}. {listed(headings)}")
         if taken.setdefault(fits[0], role) != role:
@@ -113,16 +112,36 @@ def parse_names(headings: list[str], columns: Mapping[str, str]) -> dict[str, Na
     return names
 
 
-def choose(names: Mapping[str, Name], role: str) -> str | None:
+def matching(typed: str, headings: Collection[str]) -> list[str]:
+    """The heading that the user typed, or else those that differ from it only in letter case or a unit."""
+    typed = " ".join(typed.split())
+    if typed in headings:
+        return [typed]
+    return [h for h in headings if typed.lower() in (h.lower(), re.split(r" ?[(\[]", h.lower())[0])]
+
+
+def choose(names: Mapping[str, Name], role: str, remedy: str = "") -> str | None:
     """The one heading with this role, if there is any."""
     best = min((name.rank for name in names.values() if name.role == role), default=None)
     found = [heading for heading, name in names.items() if (name.role, name.rank) == (role, best)]
     if len(found) > 1:
-        raise ValueError(
-            f"The columns {' and '.join(map(repr, found))} could each be {role!r}. "
-            f"Choose one with {option(role, found[0])}."
-        )
+        remedy = remedy or f"Choose one with {option(role, found[0])}."
+        raise ValueError(f"The columns {' and '.join(map(repr, found))} could each be {role!r}. {remedy}")
     return found[0] if found else None
+
+
+def column_for(table: pd.DataFrame, role: str) -> str | None:
+    """The table's column of this very name, or else the one with a usual name for that role."""
+    if role in table:
+        return role
+    names = {heading: parse_name(heading) for heading in table if isinstance(heading, str)}
+    return choose(names, role, f"Rename the right one {role!r}.")
+
+
+def with_roles(table: pd.DataFrame, *roles: str) -> pd.DataFrame:
+    """Give the columns for these roles their plain names, so that a `Model` or `LLOQ` is not overlooked."""
+    renamed = {found: role for role in roles if (found := column_for(table, role)) not in (None, role)}
+    return table.rename(columns=renamed) if renamed else table
 
 
 def one_unit(units: Mapping[str, str]) -> str | None:

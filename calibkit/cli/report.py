@@ -1,6 +1,8 @@
 """`calibkit report`."""
 
 import shutil
+import sys
+from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -21,13 +23,23 @@ class Format(StrEnum):
     json = "json"
 
 
+def _level(text: str) -> float:
+    """0.9, 90 or 90%, as in a file. A bare 9 is more likely a slip than 9%, and is refused later."""
+    value = float(text.removesuffix("%"))
+    return value / 100 if text.endswith("%") or 50 <= value < 100 else value
+
+
 def report(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="Forecasts as delimited text, .xlsx or a NONMEM table.")
     ],
     level: Annotated[
         float | None,
-        Option(help="The level, such as 0.9, if the file gives none. If it does, the one to keep."),
+        Option(
+            parser=_level,
+            metavar="L",
+            help="The level, such as 0.9 or 90, if the file gives none. If it does, the one to keep.",
+        ),
     ] = None,
     by: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Stratify by this. Repeat it to cross-classify.")
@@ -36,7 +48,12 @@ def report(
         str | None, Option(metavar="TEXT", help="What was forecast, for whom, and from what information.")
     ] = None,
     primary: Annotated[
-        float | None, Option(help="The level that the conclusion rests on, if not the nearest to 0.9.")
+        float | None,
+        Option(
+            parser=_level,
+            metavar="L",
+            help="The level that the conclusion rests on, if not the nearest to 0.9.",
+        ),
     ] = None,
     baseline: Annotated[
         str | None, Option(metavar="METHOD", help="Compare the others with this one, not with the first.")
@@ -78,12 +95,15 @@ def report(
         if html is not None:
             from ..display.report.document import check_replaceable
 
-            if html.exists() and html.samefile(file):
+            if html.exists() and file.exists() and html.samefile(file):
                 raise ValueError(f"{html} is the input file. Give --html another name, such as report.html.")
             check_replaceable(html)
+        roles = _roles(column or [])
         checked = read_checked(
-            file, level=level, columns=_roles(column or []), mdv=mdv, lloq=lloq, decimal=decimal, sheet=sheet
+            file, level=level, columns=roles, mdv=mdv, lloq=lloq, decimal=decimal, sheet=sheet
         )
+        have = list(checked.frame.columns)
+        by, on = (names and [_column(name, have, roles) for name in names] for names in (by, on))
         checked.frame.attrs["source"] = file.name
         if html is not None or form is Format.table:
             from ..display.report import report_checked
@@ -99,9 +119,21 @@ def report(
         if html is not None:
             written.save(html)
             remarks.append(f"Wrote {html}")
-    typer.echo(text.encode(), nl=False)  # as UTF-8, since a label may be in any script
+    # A file or pipe gets UTF-8, since a label may be in any script. A terminal gets what it can show.
+    typer.echo(text.encode(sys.stdout.encoding if sys.stdout.isatty() else "utf-8", "replace"), nl=False)
     for remark in remarks:
         typer.echo(remark, err=True)
+
+
+def _column(typed: str, have: list[str], roles: Mapping[str, str]) -> str:
+    """The table's name for a column that was typed in any letter case, or as the file names it."""
+    from ..forecasts.convert.names import matching, parse_name
+
+    if found := matching(typed, have):
+        return found[0] if len(found) == 1 else typed
+    chosen = [role for role, name in roles.items() if matching(typed, [name])]
+    role = chosen[0] if chosen else parse_name(typed).role
+    return role if role in have and (chosen or role not in roles) else typed
 
 
 def _roles(options: list[str]) -> dict[str, str]:

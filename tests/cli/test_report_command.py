@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -93,7 +94,7 @@ def test_html_overwrites_neither_the_input_nor_another_file(file, way):
     ("options", "message"),
     [
         (["--by", "floor"], "no column 'floor'"),
-        (["--level", "90"], "write 0.9"),
+        (["--level", "9"], "between 0 and 1"),
         (["--primary", "0.5"], "Its levels are: 0.9"),
         (["--column", "observed"], "ROLE=NAME"),
         (["--column", "observed=lower", "--column", "observed=upper"], "two columns"),
@@ -113,3 +114,50 @@ def test_text_output_loads_nothing_that_only_a_page_needs(file):
     )
     result = subprocess.run([sys.executable, "-c", script, "report", file], capture_output=True)
     assert (result.returncode, result.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize("level", ["0.9", "90", "90%"])
+def test_a_level_is_written_as_in_a_file(file, level):
+    assert run(file, "--level", level, "--primary", level).stdout == run(file).stdout != ""
+
+
+def test_a_level_that_is_no_number_is_a_malformed_command(file):
+    assert run(file, "--level", "high").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("typed", "column"),
+    [("ward", "Ward"), ("dose", "Dose (mg)"), ("ID", "patient"), ("Model", "method"), ("visit", "case")],
+)
+def test_columns_are_found_in_any_letter_case_and_under_the_files_names(file, typed, column):
+    rows = ["ID,Ward,Dose (mg),Model,Visit,DV,lwr,upr", "1,a,5,A,1,10,8,12", "1,a,5,B,1,10,7,9"]
+    file.write_text("\n".join(rows))
+    options = [file, "--level", "0.9", "--column", "case=Visit"]
+    assert column in json.loads(run(*options, "--by", typed, "--format", "json").stdout)[0]
+    assert "Comparison with A" in run(*options, "--on", "id", "--on", "VISIT").stdout
+
+
+def test_a_column_that_lost_its_role_is_not_mistaken_for_the_one_that_has_it(file):
+    file.write_text("ID,Code,DV,lwr,upr\n1,x,10,8,12\n2,x,10,7,9")
+    result = run(file, "--level", "0.9", "--column", "patient=Code", "--by", "id", "--format", "json")
+    assert [row["ID"] for row in json.loads(result.stdout)] == [1, 2]
+
+
+@pytest.mark.parametrize("name", ["absent.csv", "absent/forecasts.csv", "."])
+def test_a_missing_file_is_named(file, name):
+    result = run(file.parent / name)
+    assert result.exit_code == 1
+    assert f"There is no file {file.parent / name}." in result.stderr
+
+
+def test_a_terminal_gets_its_own_encoding(file):
+    pty = pytest.importorskip("pty")
+    file.write_text(FOUR.replace("\na,", "\nrénal 病,"), encoding="utf-8")
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-c", "from calibkit.cli import app; app()", "report", file, "--by", "ward"]
+    environment = os.environ | {"PYTHONIOENCODING": "latin-1"}
+    subprocess.run([*command, "--format", "csv"], stdout=terminal, env=environment, check=True)
+    shown = os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)
+    assert "rénal ?" in shown.decode("latin-1")

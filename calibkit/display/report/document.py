@@ -72,7 +72,8 @@ class Report:
             elif isinstance(block, Table):
                 console.print(_grid(block, width))
                 console.print(Text("".join(f"{note}\n" for note in block.notes)))
-        return "\n".join(line.rstrip() for line in out.getvalue().rstrip().split("\n"))
+        text = out.getvalue().replace("─", "-").replace("−", "-")  # Windows-1252 has neither
+        return "\n".join(line.rstrip() for line in text.rstrip().split("\n"))
 
     def to_html(self) -> str:
         """The report as one page that needs no other file and no network."""

@@ -105,9 +105,7 @@ def coverage(study: Study) -> Blocks:
     """Coverage and the sides of the misses."""
     rows = study.overall.head(MAX_METHODS)
     yield Heading(f"Coverage of the {level_text(study.primary)} intervals")
-    columns: dict[str, Iterable[str]] = (
-        {"Patients": _whole(rows["patients"])} if study.checked.patient else {}
-    )
+    columns = _patient_column(study, rows)
     if (rows["patients"] < rows["n"]).any():
         columns["Effective size"] = _whole(rows["effective_size"])
     columns |= _coverage_columns(rows) | {"Below": _whole(rows["below"]), "Above": _whole(rows["above"])}
@@ -181,7 +179,8 @@ def levels(study: Study) -> Blocks:
     columns = {
         "Level": map(level_text, rows["level"]),
         **_coverage_columns(rows),
-        **_size_columns(study, rows),
+        with_unit("Mean width", study.unit): map(number, rows["mean_width"]),
+        with_unit("Mean score", study.unit): map(number, rows["mean_score"]),
     }
     yield Heading("All levels")
     note = (
@@ -199,10 +198,7 @@ def strata(study: Study) -> Blocks:
     rows = every.iloc[np.sort(np.lexsort((-every["n"].to_numpy(), every["flag"] == ""))[:MAX_ROWS])]
     small = np.where(rows["patients"] < SMALL, "small", "")
     marks = [" ".join(pair).strip() for pair in zip(rows["flag"].str.upper(), small, strict=True)]
-    columns: dict[str, Iterable[str]] = (
-        {"Patients": _whole(rows["patients"])} if study.checked.patient else {}
-    )
-    columns |= _coverage_columns(rows)
+    columns = _patient_column(study, rows) | _coverage_columns(rows)
     columns |= {with_unit("Mean width", study.unit): map(number, rows["mean_width"]), "Note": marks}
     note = (
         "UNDER and OVER flag coverage that chance does not explain, even among this many strata. The "
@@ -285,6 +281,7 @@ def misses(study: Study) -> Blocks:
     worst = np.concatenate([part.nlargest(each).index for _, part in gap.groupby(method)])
     rows = rows[worst]
 
+    censored = np.zeros_like(rows) if checked.censored is None else checked.censored[rows]
     identity = {"Patient": patient_column(frame.columns), "Case": "case"}
     columns: dict[str, Iterable[str]] = {
         heading: map(short, frame[name].iloc[rows]) for heading, name in identity.items() if name in frame
@@ -292,7 +289,7 @@ def misses(study: Study) -> Blocks:
     if frame.index.name == "line":
         columns["Line"] = map(str, frame.index[rows])
     columns |= {
-        "Outcome": map(number, checked.observed[rows]),
+        "Outcome": map("{}{}".format, np.where(censored, "<", ""), map(number, checked.observed[rows])),
         "Interval": map(partial(span, form=number), checked.lower[rows], checked.upper[rows]),
         "Missed by": map(
             "{} {}".format, map(number, gap[worst]), np.where(checked.below[rows], "below", "above")
@@ -303,6 +300,10 @@ def misses(study: Study) -> Blocks:
     yield _table(study.overall.iloc[method[worst]], study.keys, columns, note)
 
 
+def _patient_column(study: Study, rows: pd.DataFrame) -> dict[str, Iterable[str]]:
+    return {"Patients": _whole(rows["patients"])} if study.checked.patient else {}
+
+
 def _coverage_columns(rows: pd.DataFrame) -> dict[str, Iterable[str]]:
     columns: dict[str, Iterable[str]] = {"Covered": map("{:,}/{:,}".format, rows["covered"], rows["n"])}
     if "undecided" in rows and rows["undecided"].any():
@@ -310,13 +311,6 @@ def _coverage_columns(rows: pd.DataFrame) -> dict[str, Iterable[str]]:
     return columns | {
         "Coverage": map(percent, rows["coverage"]),
         "95% CI": map(span, rows["low"], rows["high"]),
-    }
-
-
-def _size_columns(study: Study, rows: pd.DataFrame) -> dict[str, Iterable[str]]:
-    return {
-        with_unit(f"Mean {name}", study.unit): map(number, rows[f"mean_{name}"])
-        for name in ("width", "score")
     }
 
 

@@ -233,3 +233,14 @@ def test_save_replaces_only_its_own_unedited_page(tmp_path):
         report.save(tmp_path)
     with pytest.raises(ValueError, match="no folder"):
         report.save(tmp_path / "absent" / "report.html")
+
+
+def test_a_censored_miss_is_not_shown_as_a_measurement():
+    table = pd.DataFrame({"observed": [0.4, 9], "lower": 1.5, "upper": 3, "lloq": 1})
+    worst = str(ck.report(table, level=0.9)).split("Worst misses")[1].split()
+    assert {"<1.00", "9.00"} <= set(worst)
+
+
+def test_the_text_can_be_printed_to_a_file_on_windows():
+    text = str(ck.report(ck.from_normal([7, 30, 5], [9, 21, 4], [1.5, 6, 1], level=[0.5, 0.9])))
+    assert text.encode("cp1252", "replace").decode("cp1252") == text

@@ -66,7 +66,7 @@ class Number:
         if matches:
             return min(matches, key=lambda match: round(float(np.abs(match[0] - given).sum()), 9))[1]
 
-        if self.kind == "fraction" and (np.abs(given) > 1).any():
+        if self.kind == "fraction" and (np.abs(given) >= 2).any():
             return "wrong", "That looks like a percentage. Give a fraction, such as 0.25 for 25%."
         if self.kind != "count" and self._matches(given, right, digits=1).all():
             return "wrong", "That is rounded too far to tell. Give at least two significant digits."

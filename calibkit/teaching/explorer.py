@@ -40,8 +40,8 @@ class NewSample(widgets.Button):  # type: ignore[misc]
 
     value = Int(0)
 
-    def __init__(self) -> None:
-        super().__init__(description="New sample", icon="refresh", layout={"margin": "2px 60px 2px 158px"})
+    def __init__(self, description: str = "New sample") -> None:
+        super().__init__(description=description, icon="refresh", layout={"margin": "2px 60px 2px 158px"})
         self.on_click(lambda _: self.set_trait("value", self.value + 1))
 
 

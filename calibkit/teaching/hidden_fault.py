@@ -19,7 +19,7 @@ from .checks import Reply, respond
 
 PATIENTS = 3000
 LEVELS = [0.5, 0.8, 0.9, 0.99]
-ASSAY_SD = Model().residual_sd
+RESIDUAL_SD = Model().residual_sd
 ATTEMPTS = 200  # far more than any fault needs
 
 
@@ -62,10 +62,10 @@ FAULTS = {
     ),
     "too wide": Fault(
         lambda s: {"assumed": Model(residual_sd=0.2 + 0.04 * s)},
-        lambda c: c.sd < 0.85 and c.c99 > 0.995 and c.error > ASSAY_SD,
+        lambda c: c.sd < 0.85 and c.c99 > 0.995 and c.error > RESIDUAL_SD,
         "The forecaster took the residual error to be larger than it is.",
-        "Too much width makes a hump with empty ends, while the errors stay larger than the assay's own",
-        "the SD of z is {sd:.2f}, the 99% intervals cover {c99:.1%}, and log(observed/median) has SD "
+        "Too much width makes a hump with empty ends, while the errors stay larger than the residual SD",
+        "the SD of z is {sd:.2f}, the 99% intervals cover {c99:.1%}, and the errors on the log scale have SD "
         "{error:.3f}",
     ),
     "heavy tails": Fault(
@@ -91,23 +91,23 @@ FAULTS = {
     ),
     "leakage": Fault(
         lambda _: {"method": "leaky"},
-        lambda c: c.error < 0.9 * ASSAY_SD,
+        lambda c: c.error < 0.9 * RESIDUAL_SD,
         "Each forecast had seen its own outcome.",
-        "Leakage over-covers, with errors smaller than the assay's own, which no honest forecast can manage",
+        "Leakage over-covers, with errors under the residual SD, which no honest forecast can manage",
         "the 50% intervals cover {c50:.1%}, and log(observed/median) has SD {error:.3f}",
     ),
     "no residual error": Fault(
         lambda _: {"method": "latent"},
-        lambda c: max(c.sparse, c.dense) < 0.95 * ASSAY_SD and c.c50 < 0.45,
+        lambda c: max(c.sparse, c.dense) < 0.95 * RESIDUAL_SD and c.c50 < 0.45,
         "The intervals were for the latent concentration.",
-        "Without residual error, intervals are narrower than the assay's error alone",
+        "Without residual error, intervals are narrower than the residual SD alone allows",
         "the intervals claim a log-scale SD of {sparse:.3f} after 1 sample and {dense:.3f} after 3",
     ),
     "MAP plug-in": Fault(
         lambda _: {"method": "map"},
         lambda c: abs(c.sparse - c.dense) < 0.001 and c.c50 < 0.46,
         "The most probable clearance was taken as certain.",
-        "A MAP plug-in claims just the assay's error, however few samples it has seen",
+        "A MAP plug-in claims just the residual SD, however few samples it has seen",
         "the intervals claim a log-scale SD of {sparse:.3f} after 1 sample and {dense:.3f} after 3",
     ),
     "dropped results": Fault(
@@ -129,7 +129,7 @@ HINTS = {
     ],
     8: [
         "Is coverage too high or too low? On which side are the misses, and what is the lowest outcome?",
-        "Compare two things with the assay's SD: the SD of np.log(observed / median), and the SD that the "
+        "Compare two things with the residual SD: the SD of np.log(observed / median), and the SD that the "
         "90% intervals claim, np.log(upper / lower) / 3.29, for each number of samples.",
     ],
 }
@@ -151,7 +151,7 @@ class HiddenFault:
         return Reply(
             "Find the hidden fault.",
             "The table .forecasts has one log-normal forecast per patient, at four levels, with the strata "
-            f"samples, horizon and subgroup. The assay's error has SD {ASSAY_SD} on the log scale. "
+            f"samples, horizon and subgroup. The residual SD is {RESIDUAL_SD} on the log scale. "
             f"The fault is one of: {options}.",
         )
 
@@ -242,8 +242,6 @@ def _clues(forecasts: pd.DataFrame) -> SimpleNamespace:
 
 def _reason(fault: Fault, clues: SimpleNamespace, right: bool) -> str:
     evidence = fault.evidence.format_map(vars(clues))
-    return (
-        f"{fault.cause} {fault.signature}. Here {evidence}."
-        if right
-        else f"{fault.signature}. But here {evidence}."
-    )
+    if right:
+        return f"{fault.cause} {fault.signature}. Here {evidence}."
+    return f"{fault.signature}. Not all of that holds here: {evidence}."

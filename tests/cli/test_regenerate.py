@@ -53,7 +53,8 @@ def test_the_solution_is_run_and_the_exercise_holds_no_answer(course):
     assert solution.cells[1].outputs[0].text == "42\n"
     assert set(solution.cells[3].outputs[0].data) == {"image/png", "text/plain"}
     assert exercise.cells[1].source == "answer = ...  # your answer here\nprint(answer)"
-    assert len(exercise.cells) == 3 and exercise.cells[1].outputs == []
+    assert len(exercise.cells) == 4 and exercise.cells[1].outputs == []
+    assert f"(../{SOLUTION})" in exercise.cells[-1].source
 
 
 def test_a_second_run_changes_no_byte_and_the_check_passes(course, generated):
@@ -107,6 +108,6 @@ def test_a_folder_without_a_course_is_refused(tmp_path):
 def test_a_block_in_a_function_becomes_a_blank_return():
     cell = new_code_cell("def f(x):\n    ### BEGIN SOLUTION\n    y = x\n    return y\n    ### END SOLUTION")
     assert (
-        make_exercise(new_notebook(cells=[cell])).cells[0].source
+        make_exercise(new_notebook(cells=[cell]), SOLUTION).cells[0].source
         == "def f(x):\n    return ...  # your code here"
     )

@@ -6,11 +6,15 @@ from copy import deepcopy
 from textwrap import dedent
 from typing import Any
 
+from nbformat.v4 import new_markdown_cell
+
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION *\n(.*?)^ *### END SOLUTION *$", re.MULTILINE | re.DOTALL)
 
 
-def make_exercise(solution: Any) -> Any:
+def make_exercise(solution: Any, name: str) -> Any:
     """The solution without its outputs, its cells tagged "solution", and its marked code.
+
+    It ends with a link to the solution, whose path in the course is `name`.
 
     A block inside a function becomes `return ...`. Any other block must end by assigning its
     answer, and becomes that assignment with `...` as the value.
@@ -25,6 +29,8 @@ def make_exercise(solution: Any) -> Any:
                 "A solution marker is unpaired, misspelt or outside a code cell, in the cell that starts "
                 f"{cell.source.splitlines()[0]!r}."
             )
+    link = f"Compare your reasoning with [the worked solutions](../{name})."
+    exercise.cells.append(new_markdown_cell(link, id="solutions"))
     return exercise
 
 

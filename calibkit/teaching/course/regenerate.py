@@ -66,7 +66,7 @@ def _notebook(folder: Folder, name: str, check: bool) -> list[Outcome]:
         before = path.read_bytes()
         old = nbformat.reads(before.decode(), as_version=4)
         new = execute(old, path.parent)
-        exercise = make_exercise(new) if name.startswith("solutions/") else None
+        exercise = make_exercise(new, name) if name.startswith("solutions/") else None
     except CellExecutionError as error:
         return [Outcome(name, "failed", f"a cell raised {error.ename}: {error.evalue}")]
     except (ValueError, SyntaxError, nbformat.ValidationError, CellTimeoutError, DeadKernelError) as error:

@@ -53,7 +53,7 @@ def one_patient() -> Explorer:
         "samples": slider("Samples seen", 2, 0, DAYS - 1),
         "residual_sd": slider("Residual SD", USUAL.residual_sd, *RESIDUAL_SD, 0.025, ".3f"),
         "drift": slider("Drift per day", USUAL.drift, *DRIFT, 0.01),
-        "sample": NewSample(),
+        "sample": NewSample("New patient"),
     }
     controls["sample"].description = "New patient"
     return Explorer(draw, controls, reframe=["sample"])
@@ -111,6 +111,6 @@ def virtual_trial() -> Explorer:
         "assumed_drift": slider("Assumed drift", USUAL.drift, *DRIFT, 0.01),
         "impaired": slider("True share impaired", USUAL.impaired, 0.0, 0.3, 0.05, ".0%"),
         "tail_df": steps("True error tails", np.inf, [("normal", np.inf), ("heavier", 5), ("heavy", 3)]),
-        "sample": NewSample(),
+        "sample": NewSample("New patients"),
     }
     return Explorer(draw, controls, panels=2)

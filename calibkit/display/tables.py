@@ -56,6 +56,8 @@ def label(value: Any) -> str:
     if pd.isna(value):
         return "(blank)"
     text = f"{value:.10g}" if isinstance(value, float) else str(value)
+    if isinstance(value, pd.Timestamp):
+        text = text.removesuffix(" 00:00:00")
     return "".join(character if character.isprintable() else " " for character in text)
 
 

@@ -107,6 +107,7 @@ def validate(forecasts: pd.DataFrame, *, level: float | None = None) -> Checked:
     if not forecasts.columns.is_unique:
         twice = forecasts.columns[forecasts.columns.duplicated()][0]
         raise ValueError(f"The table has two columns named {twice!r}. Drop or rename one.")
+    forecasts = _with_index_as_columns(forecasts)
     require(forecasts, ["observed", "lower", "upper"])
     if len(forecasts) == 0:
         raise ValueError("The table has no rows. If you filtered it, check the filter.")
@@ -125,6 +126,12 @@ def validate(forecasts: pd.DataFrame, *, level: float | None = None) -> Checked:
     if "case" in frame:
         case_codes(checked, ["case"])
     return checked
+
+
+def _with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """Patients, methods and strata count even after `set_index` or `groupby` has made them the index."""
+    names = [name for name in frame.index.names if isinstance(name, str) and name not in (*frame, "line")]
+    return frame.assign(**{name: frame.index.get_level_values(name) for name in names}) if names else frame
 
 
 def place(frame: pd.DataFrame, i: int) -> str:

@@ -1,7 +1,8 @@
+import pandas as pd
 import pytest
 
 import calibkit as ck
-from calibkit.display.tables import number, percent
+from calibkit.display.tables import label, number, percent
 
 
 def test_a_summary_reads_with_percentages_units_and_one_interval_column():
@@ -27,6 +28,13 @@ def test_the_reason_for_no_interval_is_shown():
 )
 def test_a_percentage_is_never_rounded_to_all_or_none(value, text):
     assert percent(value) == text
+
+
+def test_a_date_shows_no_midnight():
+    assert [label(pd.Timestamp(t)) for t in ("2024-01-02", "2024-01-02 08:00")] == [
+        "2024-01-02",
+        "2024-01-02 08:00:00",
+    ]
 
 
 def test_a_small_number_keeps_its_digits():

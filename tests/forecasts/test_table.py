@@ -15,6 +15,12 @@ def test_a_patient_column_is_used_under_its_usual_names(name):
     assert summary.patients[0] == 8 and "independent" not in repr(ck.show(summary))
 
 
+@pytest.mark.parametrize("index", ["patient", ["method", "patient"]])
+def test_patients_and_methods_count_when_they_are_the_index(index):
+    table = ck.examples.forty_rows().assign(method=["a", "b"] * 20)
+    pd.testing.assert_frame_equal(ck.summarize(table.set_index(index)), ck.summarize(table))
+
+
 def test_a_bare_id_gives_way_to_another_patient_column():
     table = ck.examples.forty_rows().rename(columns={"patient": "subject"}).assign(id=range(40))
     assert ck.summarize(table).patients[0] == 8

@@ -82,9 +82,7 @@ class Lab:
     def run_all(self):
         self.command("notebook:run-all-cells")
         self.idle()
-        self.page.wait_for_function(
-            "![...document.querySelectorAll('.jp-OutputArea')].some(area => area.textContent.includes('Loading widget'))"
-        )
+        self.find(".jp-OutputArea").filter(has_text="Loading widget").first.wait_for(state="detached")
 
     def close(self):
         """Save the notebook, stop its kernel and close it."""

@@ -1,9 +1,12 @@
 """The percentile bootstrap over patients (lesson 05)."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
 from ..stats.arrays import probability
+from ..stats.grouped import GroupSums
 from ..stats.resampling import percentile_intervals
 from .summary import Patients, result_table
 from .table import By, validate
@@ -46,14 +49,14 @@ def bootstrap(
     groups = checked.groups(by)
     patients = Patients.of(checked, groups)
     per_row = (None, checked.covered, checked.width, checked.score)
-    sums = np.column_stack([patients.sum(values) for values in per_row])
+    sums = np.array([patients.sum(values) for values in per_row])
 
-    random = np.random.RandomState(seed)
-    k = np.bincount(patients.group, minlength=groups.size)
-    parts = np.split(sums, k.cumsum()[:-1])
+    random = np.random.RandomState(np.random.PCG64(seed))  # as frozen as the usual stream, and quicker
+    total = GroupSums(patients.group, groups.size)
+    parts = (sums[:, start:end] for start, end in pairwise([0, *total.k.cumsum()]))
     results = np.array([percentile_intervals(part, resamples, confidence, random) for part in parts])
 
-    columns = {"n": np.bincount(patients.group, sums[:, 0], groups.size).astype(np.int64), "patients": k}
+    columns = {"n": total(sums[0]).astype(np.int64), "patients": total.k}
     for i, name in enumerate(MEASURES):
         columns |= dict(zip((name, f"{name}_low", f"{name}_high"), results[:, :, i].T, strict=True))
     return result_table(checked, groups, columns, confidence=confidence, resamples=resamples)

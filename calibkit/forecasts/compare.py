@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..stats.arrays import Ints
+from ..stats.grouped import GroupSums
 from ..stats.paired import FEWEST_WITH_MISS, mean_intervals
 from .groups import Groups, compact, regroup
 from .summary import Patients, result_table
@@ -92,10 +93,7 @@ def compare_checked(
     partner = _partners(checked, on, np.flatnonzero(scored))
     paired = checked.usable & ~scored & (partner >= 0)
     patients = Patients.of(checked, groups, np.flatnonzero(paired))
-    rows = patients.sum()
-
-    def total(per_patient: Any) -> Any:
-        return np.bincount(patients.group, per_patient, groups.size)
+    rows, total = patients.sum(), GroupSums(patients.group, groups.size)
 
     def count(codes: Ints) -> Any:
         return np.bincount(codes, minlength=groups.size)
@@ -105,7 +103,7 @@ def compare_checked(
     baseline_paired = count((methods.codes * strata.size + strata.codes[partner])[paired])
     unmatched = count(groups.codes[checked.usable]) - n + np.tile(in_baseline, methods.size) - baseline_paired
     with_miss = count(patients.group[patients.sum(checked.covered & checked.covered[partner]) < rows])
-    columns = {"n": n, "patients": total(None), "patients_with_miss": with_miss, "unmatched": unmatched}
+    columns = {"n": n, "patients": total.k, "patients_with_miss": with_miss, "unmatched": unmatched}
 
     score = checked.score
     for name, other, values in (

@@ -14,7 +14,7 @@ from scipy.special import stdtrit
 
 from ..stats.arrays import Bools, Floats, Ints
 from ..stats.diagnostics import check_probabilities, checked_errors, randomized_pit
-from ..stats.resampling import jackknife_variance
+from ..stats.grouped import GroupSums
 from .groups import Groups, Labels, cross, factorize, regroup
 from .summary import Patients, result_table
 from .table import By, Checked, numbers, place, validate
@@ -81,9 +81,9 @@ def summarize_errors_checked(checked: Checked, *, by: By = None) -> pd.DataFrame
     n = total()
     mean = total(z) / n
     deviation = z - mean[group]
-    k, each = np.bincount(patients.group, minlength=groups.size), patients.sum()
+    by_group, each = GroupSums(patients.group, groups.size), patients.sum()
     residual = patients.sum(every_z) - mean[patients.group] * each
-    variance = jackknife_variance(residual, each, patients.group, groups.size)
+    k, variance = by_group.k, by_group.jackknife_variance(residual, each)
     half = stdtrit(k - 1, (1 + CONFIDENCE) / 2) * np.sqrt(variance)
     lowest, highest = np.full((2, groups.size), np.nan)
     np.fmin.at(lowest, group, z)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..stats.arrays import Floats, Ints
 from ..stats.confidence import Weight, patient_intervals, row_weight
+from ..stats.grouped import GroupSums
 from .groups import Groups, compact
 from .table import By, Checked, validate
 
@@ -87,10 +88,7 @@ def summarize_checked(
     patients = Patients.of(checked, groups)
     n, x = patients.sum(), patients.sum(checked.covered)
     interval = patient_intervals(x, n, patients.group, groups.size, weight=weight, confidence=confidence)
-    w = row_weight(n, weight)
-
-    def total(per_patient: Floats | None) -> Any:
-        return np.bincount(patients.group, per_patient, groups.size)
+    w, total = row_weight(n, weight), GroupSums(patients.group, groups.size)
 
     def count(rows: Any) -> Any:
         return np.bincount(groups.codes[rows], minlength=groups.size)
@@ -102,7 +100,7 @@ def summarize_checked(
     mean_width = mean(checked.width)
     columns = {
         "n": counted,
-        "patients": total(None),
+        "patients": total.k,
         "missing": count(~checked.usable),
         "covered": covered,
         "below": below,

@@ -242,7 +242,8 @@ def _select_level(frame: pd.DataFrame, level: float | None) -> tuple[pd.DataFram
     if not 0 < low <= high < 1:
         i = int(((column > 0) & (column < 1)).argmin())
         probability(column[i], f"At {place(frame, i)}, level")
-    values, merged = np.unique(raw.round(LEVEL_DECIMALS), return_inverse=True)
+    rounded = raw.round(LEVEL_DECIMALS)
+    values, merged = np.unique(rounded, return_inverse=True) if len(raw) > 1 else (rounded, zeros)
     if wanted is not None and wanted[0] not in values:
         have = ", ".join(f"{value:g}" for value in values)
         raise ValueError(f"The table has no rows at level {level:g}. Its levels are: {have}.")

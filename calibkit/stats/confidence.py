@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Floats, Ints, as_arrays, probability
-from .resampling import jackknife_variance
+from .grouped import GroupSums
 
 Weight = Literal["forecast", "patient"]
 
@@ -107,16 +107,13 @@ def row_weight(n: Floats, weight: Weight) -> Floats:
 def patient_intervals(
     x: Floats, n: Floats, group: Ints, groups: int, *, weight: Weight = "forecast", confidence: float = 0.95
 ) -> PatientInterval:
-    """`patient_interval` for many groups at once: patient j has x[j] of n[j] covered in group[j]."""
-
-    def total(values: Any) -> Any:
-        return np.bincount(group, values, groups)
-
+    """`patient_interval` for many groups: patient j has x[j] of n[j] covered, in group[j] (sorted)."""
+    total = GroupSums(group, groups)
     w = row_weight(n, weight)
-    k, mass, squares = total(None), total(w * n), total(w**2 * n)
+    k, mass, squares = total.k, total(w * n), total(w**2 * n)
     rate = total(w * x) / mass
     size = mass**2 / squares  # simply the number of forecasts, if they count equally
-    variance = jackknife_variance(w * (x - rate[group] * n), w * n, group, groups)
+    variance = total.jackknife_variance(w * (x - rate[group] * n), w * n)
 
     largest = total((w * n) ** 2) / squares  # the design effect if each patient's rows all agreed
     seen = np.minimum(np.maximum(variance * size / (rate * (1 - rate)), 1), largest)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from .arrays import Floats, Ints, probability
-from .resampling import jackknife_variance
+from .grouped import GroupSums
 
 # Scores are very skewed, and a sample in which fewer patients than this have a miss has not seen the tail.
 FEWEST_WITH_MISS = 5
@@ -26,18 +26,15 @@ def mean_intervals(
 ) -> MeanInterval:
     """A t interval over patients, with Hall's correction for skewness, for many groups at once.
 
-    Patient j is in group[j], and has n[j] values that add up to sums[j]. The limits are NaN for a
+    Patient j is in group[j] (sorted), and has n[j] values that add up to sums[j]. The limits are NaN for a
     group with one patient, with an infinite value, or whose patients all have the same mean. With one
     value per patient, the standard error is the usual SD/√k, with k − 1 degrees of freedom.
     """
-
-    def total(values: Any) -> Any:
-        return np.bincount(group, values, groups)
-
+    total = GroupSums(group, groups)
     rows = total(n)
     mean = total(sums) / rows
     residual = sums - mean[group] * n
-    se = np.sqrt(jackknife_variance(residual, n, group, groups))
+    se = np.sqrt(total.jackknife_variance(residual, n))
     skewness = total(residual**2 * residual) / total(residual**2) ** 1.5  # the patients' own, over √k
     effective = rows**2 / total(n**2)  # k if all patients have equally many rows, and otherwise fewer
     freedom, index = np.unique(np.maximum(effective - 1, 1), return_inverse=True)

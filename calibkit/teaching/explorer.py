@@ -109,7 +109,8 @@ class Explorer:
         for artist in self.marks():
             self.figure.draw_artist(artist)
         png = BytesIO()
-        PIL.Image.fromarray(np.asarray(self._canvas.buffer_rgba())).save(png, "png", compress_level=1)
+        picture = PIL.Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+        picture.save(png, "png", compress_level=1)
         self.image.value = png.getvalue()
         self._text.value = f'<div style="line-height: 1.4">{escape(self.caption)}</div>'
 

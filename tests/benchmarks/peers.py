@@ -35,26 +35,20 @@ def _table(patient, random):
     )
 
 
-def patient_sums(table):
+def per_row(table):
     y, lower, upper = (table[name].to_numpy() for name in ("observed", "lower", "upper"))
-    rows = pd.DataFrame(
-        {
-            "n": 1,
-            "covered": (lower <= y) & (y <= upper),
-            "below": y < lower,
-            "above": y > upper,
-            "width": upper - lower,
-            "score": scoringrules.interval_score(y, lower, upper, 1 - LEVEL, backend="numpy"),
-        }
-    )
-    return rows.groupby([table.ward, table.patient], sort=False).sum()
+    score = scoringrules.interval_score(y, lower, upper, 1 - LEVEL, backend="numpy")
+    return {"n": 1, "covered": (lower <= y) & (y <= upper), "width": upper - lower, "score": score}
 
 
 def summarize(table):
-    """One pass over the rows, one over the patients, then numpy. It validates nothing."""
-    sums = patient_sums(table)
+    """One groupby over the rows, one over the patients, then numpy. It validates nothing."""
+    rows = per_row(table)
+    missing = np.isnan(rows["score"])
+    rows |= {"n": ~missing, "missing": missing, "below": table.observed.to_numpy() < table.lower.to_numpy()}
+    sums = pd.DataFrame(rows).groupby([table.level, table.ward, table.patient], sort=False).sum()
     x, n = sums.covered.to_numpy(), sums.n.to_numpy()
-    wards = sums.assign(patients=1, nn=n * n, missed=x < n, hit=x > 0).groupby(level="ward")
+    wards = sums.assign(patients=1, nn=n * n, missed=x < n, hit=x > 0).groupby(level=["level", "ward"])
     totals, ward = wards.sum(), wards.ngroup().to_numpy()
     t = {name: column.to_numpy() for name, column in totals.items()}
     k, rate = t["patients"], t["covered"] / t["n"]
@@ -66,10 +60,15 @@ def summarize(table):
     size = n / ((evidence * seen + t["nn"] / n) / (evidence + 1))
     size = np.minimum(size, k * (np.minimum(rate, 1 - rate) * k + 2) / np.maximum(rate, 1 - rate))
     low, high = proportion_confint(rate * size, size, method="wilson")
-    counts = {name: t[name] for name in ("n", "patients", "covered", "below", "above")}
-    rates = {"coverage": rate, "coverage_low": low, "coverage_high": high}
-    means = {"mean_width": t["width"] / n, "mean_score": t["score"] / n}
-    return pd.DataFrame({"ward": totals.index, **counts, **rates, **means})
+    keys = {name: totals.index.get_level_values(name) for name in ("level", "ward")}
+    counts = {name: t[name] for name in ("n", "patients", "missing", "covered", "below")}
+    rates = {
+        "above": n - t["covered"] - t["below"],
+        "coverage": rate,
+        "coverage_low": low,
+        "coverage_high": high,
+    }
+    return pd.DataFrame(keys | counts | rates | {"mean_width": t["width"] / n, "mean_score": t["score"] / n})
 
 
 def bootstrap(table):
@@ -79,7 +78,7 @@ def bootstrap(table):
         return np.stack([covered.sum(axis), width.sum(axis), score.sum(axis)]) / n.sum(axis)
 
     options = {"paired": True, "vectorized": True, "method": "percentile", "n_resamples": 2000}
-    sums = patient_sums(table)[["n", "covered", "width", "score"]]
+    sums = pd.DataFrame(per_row(table)).groupby([table.ward, table.patient], sort=False).sum()
     return [
         stats.bootstrap(part.to_numpy().T, means, rng=np.random.default_rng(0), **options).confidence_interval
         for _, part in sums.groupby(level="ward")

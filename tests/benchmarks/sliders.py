@@ -11,7 +11,7 @@ from lab import NOTEBOOK, Lab, chromium, server
 
 import calibkit as ck
 
-PRESSES = 14
+PRESSES = 22
 
 OURS = "import calibkit as ck\nck.explore.{name}()"
 INTERACT = """
@@ -23,7 +23,8 @@ others = {{name: value for name, value in explorer.values.items() if name != key
 
 @ipywidgets.interact(value=slider)
 def show(value):
-    caption = explorer.draw(*ck.plot.panels(explorer.panels, height=explorer.height), **others, **{{key: value}})
+    axes = ck.plot.panels(explorer.panels, height=explorer.height)
+    caption = explorer.draw(*axes, **others, **{{key: value}})
     plt.show()
     print(caption)
 """

@@ -54,7 +54,7 @@ def functions():
     for rows, target in [(60, 3), (10_000, 3), (1_000_000, 2)]:
         table = peers.forecast_table(rows)
         ours, peer = partial(ck.summarize, table, by="ward"), partial(peers.summarize, table)
-        pd.testing.assert_frame_equal(ours()[list(peer())], peer(), check_dtype=False)
+        pd.testing.assert_frame_equal(ours(), peer(), check_dtype=False)
         faster(f"`summarize`, {rows:,} rows", ours, peer, target)
     arrays = [table[name].to_numpy() for name in ("observed", "lower", "upper")]
     peer = partial(scoringrules.interval_score, *arrays, 0.1, backend="numpy")
@@ -72,7 +72,8 @@ def python(*arguments):
 def peak_megabytes(*arguments):
     """Measured from a small go-between, because a child's peak starts at its parent's."""
     script = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     peak = int(subprocess.check_output([sys.executable, "-c", script, sys.executable, *arguments]))

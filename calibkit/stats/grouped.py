@@ -14,6 +14,8 @@ class GroupSums:
     """
 
     def __init__(self, group: Ints, groups: int) -> None:
+        if (group[1:] < group[:-1]).any():
+            raise ValueError("The patients must be in the order of their groups.")
         bounds = np.searchsorted(group, np.arange(groups + 1))
         self.group, self.k = group, bounds[1:] - bounds[:-1]
         self._filled = self.k > 0
@@ -30,4 +32,5 @@ class GroupSums:
         Patient j has n[j] rows, whose deviations from the mean add up to residual[j].
         """
         shift = residual / (self(n)[self.group] - n)  # how far the mean moves without this patient
-        return (self.k - 1) / self.k * self(shift**2)
+        variance: Floats = (self.k - 1) / self.k * self(shift**2)
+        return variance

@@ -52,8 +52,8 @@ def repeated_forecasts() -> Explorer:
 
     def draw(left: Axes, right: Axes, rows: int, patients: int, correlation: float, sample: int) -> str:
         covered = _covered(_luck(sample)[:rows, :patients], truth, correlation)
-        n, group = rows * patients, np.tile(np.arange(STUDIES), patients)
-        rate, low, high, *_ = patient_intervals(covered.ravel(), np.full(len(group), rows), group, STUDIES)
+        n, group = rows * patients, np.repeat(np.arange(STUDIES), patients)
+        rate, low, high, *_ = patient_intervals(covered.T.ravel(), np.full(len(group), rows), group, STUDIES)
         on_rows = draw_studies(left, "Wilson on rows", rate, *wilson_interval(covered.sum(axis=0), n))
         default = draw_studies(right, "Patient interval", rate, low, high)
         effect = 1 + (rows - 1) * correlation

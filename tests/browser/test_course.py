@@ -95,6 +95,16 @@ def test_a_solution_reads_well_unrun(lab, path):
     lab.close()
 
 
+def test_links_open_the_next_lesson_and_a_rendered_manual(lab):
+    lab.open("notebooks/10_phenobarbital.ipynb")
+    lab.find("a:text('Your own forecasts')").click()
+    lab.page.wait_for_function(f"{CURRENT}.context.path.startsWith('notebooks/11_')")
+    lab.idle()
+    lab.find("a:text('the input format')").click()
+    expect(lab.page.locator(".jp-MarkdownViewer h1")).to_contain_text("Input format")
+    lab.command("application:close-all")
+
+
 def test_a_saved_explorer_reopens_as_its_picture(lab):
     lab.open(START_PAGE)
     lab.run_all()
@@ -112,8 +122,7 @@ def test_a_practice_problem_can_be_answered(lab):
     box, output = cell.locator("input[type=text]"), cell.locator(".jp-OutputArea")
     box.wait_for()
     total, covered = (
-        int(re.search(words, output.inner_text())[1])
-        for words in (r"(\d+) patients", r"(\d+) (?:of the )?outcomes")
+        int(re.search(words, output.inner_text())[1]) for words in (r"(\d+) patients", r"(\d+) were covered")
     )
     for answer, reply in [(f"{covered}", "Not yet"), (f"{covered / total:.3f}", "Right")]:
         box.fill(answer)

@@ -11,7 +11,7 @@ from jupyterlab.labapp import LabApp
 from .copy import START_PAGE
 from .stored import strip_widgets
 
-NEWS = "@jupyterlab/apputils-extension:announcements"
+SETTINGS = Path(__file__).resolve().with_name("settings")  # no news pop-ups, and the docs open rendered
 
 
 class FreshToken(IdentityProvider):
@@ -38,15 +38,10 @@ def before_save(model: dict[str, Any], **_: Any) -> None:
         strip_widgets(model["content"])
 
 
-def without_news(_: Any, page: dict[str, Any]) -> dict[str, Any]:
-    """Switch off the part of JupyterLab that asks about news and updates."""
-    return page | {"disabledExtensions": [*page.get("disabledExtensions", []), NEWS]}
-
-
 def serve(directory: Path, *, browser: bool = True, port: int = 8888) -> None:
     """Run JupyterLab on loopback, at the start page, until it is stopped."""
     os.chdir(directory)
-    server = LabApp.initialize_server(
+    LabApp.launch_instance(
         argv=[
             f"--ServerApp.root_dir={Path.cwd()}",
             "--ServerApp.ip=127.0.0.1",
@@ -58,8 +53,7 @@ def serve(directory: Path, *, browser: bool = True, port: int = 8888) -> None:
             f"--LabApp.open_browser={browser}",
             f"--LabApp.default_url=/lab/tree/{START_PAGE}",
             f"--ContentsManager.pre_save_hook={__name__}.before_save",
+            f"--LabApp.app_settings_dir={SETTINGS}",
             "--LabApp.extension_manager=readonly",
         ]
     )
-    server.web_app.settings["page_config_hook"] = without_news
-    server.start()

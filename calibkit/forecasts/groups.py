@@ -29,7 +29,7 @@ def factorize(column: pd.Series, *, sort: bool = False) -> Labels:
     all_text = isinstance(column.dtype, pd.StringDtype)
     in_python = getattr(column.dtype, "storage", None) == "python"  # then plain objects are quicker
     data: Any = np.asarray(column.array) if in_python else column.values
-    codes, values = pd.factorize(data, sort=sort, size_hint=min(len(column), 2**10 if sort else 2**18))
+    codes, values = pd.factorize(data, sort=sort, size_hint=min(len(data), 2**10 if sort else 2**18))
     if column.dtype.kind in "biuf" or (all_text and all(map(str.strip, values))):
         return Labels(codes, values)
     kept = np.flatnonzero([not isinstance(value, str) or value.strip() != "" for value in values.tolist()])

@@ -42,8 +42,9 @@ def percentile_intervals(
         sums = sums.take(np.lexsort(sums), axis=1)  # so that the order of the patients changes nothing
         totals = resampled_totals(np.where(np.isinf(sums), 0, sums), resamples, random)
         means = totals[1:] / totals[0]
-        means.sort()
         tail = round((resamples - 1) * (1 - confidence) / 2)
-        result[1:] = means[:, tail], means[:, -1 - tail]
+        for row, rank in ((1, tail), (2, resamples - 1 - tail)):
+            means.partition(rank)  # quicker than sorting
+            result[row] = means[:, rank]
         result[1:, np.isinf(result[0])] = np.inf  # one open interval makes the true mean infinite
     return result

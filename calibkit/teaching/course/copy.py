@@ -30,11 +30,9 @@ def course_files(*, solutions: bool = True) -> dict[str, bytes]:
 
 
 def _unlinked(content: bytes) -> bytes:
-    """The notebook without its lines that link to a solution."""
+    """The notebook without the cell that links to a solution."""
     notebook = json.loads(content)
-    for cell in notebook["cells"]:
-        lines = "".join(cell["source"]).splitlines(keepends=True)
-        cell["source"] = [line for line in lines if "](../solutions/" not in line]
+    notebook["cells"] = [c for c in notebook["cells"] if "](../solutions/" not in "".join(c["source"])]
     return to_json(notebook)
 
 

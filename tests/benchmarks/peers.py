@@ -37,7 +37,7 @@ def _table(patient, random):
 
 def per_row(table):
     y, lower, upper = (table[name].to_numpy() for name in ("observed", "lower", "upper"))
-    score = scoringrules.interval_score(y, lower, upper, 1 - LEVEL, backend="numpy")
+    score = scoringrules.interval_score(y, lower, upper, 1 - LEVEL)
     return {"n": 1, "covered": (lower <= y) & (y <= upper), "width": upper - lower, "score": score}
 
 

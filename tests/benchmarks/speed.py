@@ -57,7 +57,7 @@ def functions():
         pd.testing.assert_frame_equal(ours(), peer(), check_dtype=False)
         faster(f"`summarize`, {rows:,} rows", ours, peer, target)
     arrays = [table[name].to_numpy() for name in ("observed", "lower", "upper")]
-    peer = partial(scoringrules.interval_score, *arrays, 0.1, backend="numpy")
+    peer = partial(scoringrules.interval_score, *arrays, 0.1)
     faster(f"`interval_score`, {rows:,} cases", partial(ck.interval_score, *arrays, level=0.9), peer, 1)
     for patients in (60, 10_000):
         table = peers.patient_table(patients)

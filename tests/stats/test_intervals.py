@@ -21,7 +21,7 @@ def test_a_value_on_a_bound_is_covered():
 @given(tables())
 def test_the_score_agrees_with_scoringrules(table):
     level = table.level[0]
-    expected = scoringrules.interval_score(*arrays(table), 1 - level, backend="numpy")
+    expected = scoringrules.interval_score(*arrays(table), 1 - level)
     np.testing.assert_allclose(ck.interval_score(*arrays(table), level=level), expected)
 
 

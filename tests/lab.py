@@ -19,6 +19,8 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 def server(directory, *options, command=(sys.executable, "-m", "calibkit")):
     """Run `calibkit lab` on a copy in `directory`, with its own Jupyter settings. Yields its address."""
     home = directory.parent / "jupyter"
+    # Tabs restored from an earlier start would open in a race with the start page.
+    shutil.rmtree(home / "lab" / "workspaces", ignore_errors=True)
     settings = home / "lab" / "user-settings" / "@jupyterlab" / "notebook-extension"
     settings.mkdir(parents=True, exist_ok=True)
     (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')  # render every cell

@@ -123,11 +123,11 @@ def report(
     """Report whether the prediction intervals in a file hold what they promise."""
     from ..display.records import to_csv, to_json
     from ..display.tables import notes
-    from ..display.words import label
     from ..files.read import read_forecasts
     from ..forecasts.columns import column_named
-    from ..forecasts.origin import origin, remember, with_lines
+    from ..forecasts.origin import remember
     from ..forecasts.summary import summarize
+    from ..reporting.provenance import statements
 
     with plain_errors(), remedies_as_flags(), stages() as stage:
         if html is not None:
@@ -172,12 +172,12 @@ def report(
         if form is Format.table:
             text, remarks = written.to_text(min(shutil.get_terminal_size((100, 0)).columns, 110)) + "\n", []
         else:
-            summary = summarize(with_lines(table), by=by, scale=judging["scale"])
+            summary = summarize(table, by=by, scale=judging["scale"])
             text = to_csv(summary) if form is Format.csv else to_json(summary)
             if missing := int(summary["missing"].sum()):
                 remember(table, left_out={"rows without an outcome or a bound": missing})
-            said = origin(table, [*(by or []), *(on or [])]).statements()
-            remarks = [*(f"{lead}. {label(fact)}" for lead, fact in said.items()), *notes(summary)]
+            said = statements(table, [*(by or []), *(on or [])])
+            remarks = [*(f"{lead}. {fact}" for lead, fact in said.items()), *notes(summary)]
             if html is None and (window, margin) != (None, None):
                 remarks.append("--window and --margin bear on the report alone. Add --html to get it too.")
         if html is not None:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +29,7 @@ class Marks(NamedTuple):
     thousands: str | None
 
 
-def find_marks(cells: Iterable[str], separator: str, decimal: str | None) -> Marks:
+def find_marks(cells: set[str], separator: str, decimal: str | None) -> Marks:
     """The marks that the user gave, or else those that the cells prove."""
     if decimal is not None:
         if decimal not in (".", ","):
@@ -38,7 +37,7 @@ def find_marks(cells: Iterable[str], separator: str, decimal: str | None) -> Mar
         return Marks(decimal, "," if decimal == "." else ".")
     decimals: set[str] = set()
     thousands: set[str] = set()
-    for text in (cell.strip("<% ") for cell in set(cells)):
+    for text in (cell.strip("<% ") for cell in cells):
         if EITHER.fullmatch(text):
             continue
         if grouped := GROUPED.fullmatch(text):

@@ -1,11 +1,13 @@
 """Telling observations from doses, and held-out samples from fitted ones, in tables laid out for NONMEM."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
-from ..forecasts.columns import numbers, place, require
-from ..forecasts.groups import key_codes
-from ..forecasts.origin import remember, stored
+from ..forecasts.columns import numbers, refuse_rows, require
+from ..forecasts.groups import key_groups, labels
+from ..forecasts.origin import origin, remember
 from ..stats.arrays import Bools, Floats
 
 
@@ -16,9 +18,7 @@ def observations(table: pd.DataFrame, mdv: str | None, held_out: str | None = No
     if held_out not in (None, "next", "all"):
         raise ValueError(f"held_out must be 'next' or 'all'; got {held_out!r}.")
     outcome = numbers(table, "observed")
-    has_value = (outcome != 0) & ~np.isnan(outcome)
-    if "censored" in table:
-        has_value |= np.abs(numbers(table, "censored")) == 1
+    has_value = (np.abs(outcome) > 0) | (np.abs(numbers(table, "censored")) == 1)
     dose = dose_rows(table, outcome)
     marked = ~dose & ((_item(table, "MDV") != 0) | (_item(table, "EVID") != 0))
     left_out = {"dose rows": dose, "rows that are no observation": marked & ~has_value}
@@ -36,7 +36,7 @@ def observations(table: pd.DataFrame, mdv: str | None, held_out: str | None = No
         kinds = " and ".join(kind for kind, rows in left_out.items() if rows.any())
         raise ValueError(f"No observations are left after leaving out {kinds}.")
     counts = {kind: rows.sum() for kind, rows in left_out.items()}
-    used = filter(None, (_named(table, item) for item in ("EVID", "MDV", "AMT")))
+    used = [_named(table, item) for item in ("EVID", "MDV", "AMT")]
     return remember(table[~gone] if gone.any() else table, table, left_out=counts, used=used)
 
 
@@ -49,28 +49,19 @@ def _doubtful(
         doubts = {"rows with MDV 1 or EVID 2 that carry a value": held}
         remedy += " If they were held out of a fit to the others, judge them alone: held_out='all'."
     else:  # nothing says which rows NONMEM took as observations
-        was_dv = stored(table).roles["observed"].upper().split()[0] == "DV"
+        was_dv = origin(table).roles["observed"].upper().split()[0] == "DV"
         doubts = {
             "rows with DV 0": was_dv & ~dose & (numbers(table, "observed") == 0) & ~has_value,
             "rows with both an AMT and a DV": was_dv & _dosed(table) & has_value,
         }
-    for kind, rows in doubts.items():
-        if mdv is None and rows.any():
-            raise ValueError(
-                f"At {place(table, int(rows.argmax()))} is the first of the {kind} ({rows.sum()} in all). "
-                f"They may be measurements to judge, or no observations at all. {remedy}"
-            )
+    for kind, rows in doubts.items() if mdv is None else ():
+        refuse_rows(table, rows, f"the {kind} may be measurements to judge, or no observations. {remedy}")
     return doubts if mdv == "drop" else {}
-
-
-def _series(table: pd.DataFrame) -> list[str]:
-    """The columns that tell whose samples a row belongs to."""
-    return [name for name in ("method", "patient") if name in table]
 
 
 def _sample(table: pd.DataFrame) -> list[str]:
     """The columns that identify a sample, in whichever fit it appears."""
-    return [*_series(table), *filter(None, [_named(table, "TIME")]), "observed"]
+    return [name for name in ("method", "patient", _named(table, "TIME"), "observed") if name in table]
 
 
 def _counts_samples(table: pd.DataFrame) -> bool:
@@ -86,7 +77,7 @@ def _is_refitted(table: pd.DataFrame, fitted: Bools, held: Bools) -> bool:
         return True
     if not held.any() or "patient" not in table or not _named(table, "TIME"):
         return False
-    sample = key_codes(table, _sample(table))[0]
+    sample = key_groups(table, _sample(table)).codes
     return bool(np.isin(sample[held], sample[fitted]).mean() > 0.5)
 
 
@@ -97,11 +88,13 @@ def _held_out(
     if not held.any():
         raise ValueError("Held-out samples need EVID 2 or MDV 1 and a value, and no such row is left.")
     require(table, ["patient"])
-    sample = key_codes(table, _sample(table))[0]
+    sample = key_groups(table, _sample(table)).codes
     counted = ["OBS"] if _counts_samples(table) else []
-    repeats = np.where(fitted | held, key_codes(table, [*_sample(table), *counted])[0], -1)
+    repeats = np.where(fitted | held, key_groups(table, [*_sample(table), *counted]).codes, -1)
     turn = table.groupby(repeats).cumcount().to_numpy()  # a sample appears once in each fit
-    fit = key_codes(table.assign(samples=turn), [*_series(table), *counted, "samples"])[0]
+    fit = key_groups(
+        table.assign(samples=turn), [*table.filter(["method", "patient"]), *counted, "samples"]
+    ).codes
     table = table.assign(samples=table["OBS"] if counted else np.bincount(fit, fitted).astype(int)[fit])
     position = np.arange(len(table))
     last_fitted = pd.Series(np.where(fitted, position, -1)).groupby(fit).transform("max").to_numpy()
@@ -110,7 +103,7 @@ def _held_out(
     later = forecast & (pd.Series(forecast).groupby(fit).cumsum().to_numpy() > 1) & (which == "next")
     if "case" not in table:
         keys = [name for name in (*_sample(table), "samples") if name != "method"]
-        table["case"] = key_codes(table, keys)[0] + 1
+        table["case"] = key_groups(table, keys).codes + 1
     judged = "the next sample" if which == "next" else "every later sample"
     remember(
         table,
@@ -137,19 +130,15 @@ def dose_rows(table: pd.DataFrame, outcome: Floats) -> Bools:
 
 def _dosed(table: pd.DataFrame) -> Bools:
     """Rows with an amount. An amount on every row describes the regimen, and marks none of them."""
-    amount = table[name] if (name := _named(table, "AMT")) else pd.Series(0, table.index)
-    if amount.dtype.kind in "iuf":
-        given: Bools = (amount.fillna(0) != 0).to_numpy(dtype=bool)
-    else:  # "500 mg", or "." for none
-        given = amount.astype(str).str.contains("[1-9]", na=False).to_numpy(dtype=bool)
+    codes, amounts = labels(table.get(_named(table, "AMT"), pd.Series(0, table.index)))
+    given: Bools = np.array([bool(re.search("[1-9]", str(amount))) for amount in amounts])[codes]  # as "5 mg"
     return given & ~given.all()
 
 
-def _named(table: pd.DataFrame, item: str) -> str | None:
-    return next((str(name) for name in table if str(name).upper().split(" (")[0] == item), None)
+def _named(table: pd.DataFrame, item: str) -> str:
+    return next((str(name) for name in table if str(name).upper().split(" (")[0] == item), "")
 
 
 def _item(table: pd.DataFrame, item: str) -> Floats:
     """A NONMEM data item, which counts as 0 where it is empty or absent."""
-    name = _named(table, item)
-    return np.zeros(len(table)) if name is None else np.nan_to_num(numbers(table, name))
+    return np.nan_to_num(numbers(table, name)) if (name := _named(table, item)) else np.zeros(len(table))

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..forecasts.apart import times
+from ..forecasts.cases import times
 from ..forecasts.columns import as_frame, as_names, column_named, key_text, numbers, place, require
-from ..forecasts.groups import key_codes
-from ..forecasts.origin import remember, stored
+from ..forecasts.groups import key_groups
+from ..forecasts.origin import origin, remember
 from ..forecasts.roles import parse_names
 from ..stats.arrays import Floats, Ints
+from ..stats.groups import Groups
 from .labels import one_spelling
 
 
@@ -50,26 +51,17 @@ def add_covariates(
             f"The covariates have no new column with one value for each {' and '.join(as_names(on))}. "
             "If they change with time, match on that too, as in on=['patient', 'visit']."
         )
-    said = f"From {stored(table).file or 'a further table'}: {', '.join(added)}."
-    varying = [name for name in (*stored(forecasts).varying, *new) if name not in added]
-    return remember(forecasts.assign(**added), assumed=[said], varying=varying)
+    said = f"From {origin(table).file or 'a further table'}: {', '.join(added)}."
+    return remember(forecasts.assign(**added), assumed=[said], varying=[n for n in new if n not in added])
 
 
 def _constant(
     forecasts: pd.DataFrame, table: pd.DataFrame, names: list[str], on: list[str]
 ) -> dict[str, Any]:
     """Each forecast's value, in those of the columns that have one for each key."""
-    group, first = key_codes(table, key_columns(table, on))
-    found = match(forecasts, table.take(first), on, "is not among the covariates")[1]
-    constant = constant_columns(table[names], group, first)
-    return {name: table[name].array.take(first[found]) for name in constant}
-
-
-def key_columns(table: pd.DataFrame, on: list[str]) -> list[str]:
-    """The table's own names for the columns in `on`."""
-    keys = list(dict.fromkeys(column_named(table, name) for name in on))
-    require(table, keys)
-    return keys
+    keys = key_groups(table, require(table, on))
+    found = match(forecasts, table.take(keys.first), on, "is not among the covariates")[1]
+    return {name: table[name].array.take(keys.first[found]) for name in constant_columns(table[names], keys)}
 
 
 def new_columns(table: pd.DataFrame, other: pd.DataFrame, roles: list[str | None]) -> list[str]:
@@ -81,7 +73,7 @@ def new_columns(table: pd.DataFrame, other: pd.DataFrame, roles: list[str | None
 def match(table: pd.DataFrame, other: pd.DataFrame, on: list[str], lacking: str) -> tuple[Ints, Ints]:
     """The positions of each pair of rows with one key. Every row of `table` must find a partner."""
     names = {column_named(table, name): column_named(other, name) for name in on}
-    left = table[key_columns(table, on)].reset_index(drop=True)
+    left = table[require(table, on)].reset_index(drop=True)
     right = other[list(names.values())].set_axis(list(names), axis=1).reset_index(drop=True)
     for name in names:  # an ID may be text in one table and a number in the other
         if (left[name].dtype.kind in "iuf") != (right[name].dtype.kind in "iuf"):
@@ -106,12 +98,12 @@ def _as_nonmem(key: Floats) -> Floats:
     return np.array([value if value.is_integer() else float(f"{value:.4e}") for value in values])[rows]
 
 
-def constant_columns(table: pd.DataFrame, group: Ints, first: Ints) -> list[str]:
-    """The columns with one value in each group. `first` holds each group's first row."""
+def constant_columns(table: pd.DataFrame, groups: Groups) -> list[str]:
+    """The columns with one value in each group."""
 
     def is_constant(column: pd.Series) -> bool:
         plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf"
         values = column.to_numpy() if plain else pd.factorize(column)[0]
-        return np.array_equal(values, values[first][group], equal_nan=values.dtype.kind == "f")
+        return np.array_equal(values, values[groups.first][groups.codes], equal_nan=values.dtype.kind == "f")
 
     return [name for name in table.columns if is_constant(table[name])]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..forecasts.columns import numbers, place
+from ..forecasts.columns import numbers, refuse_rows
 from ..stats.arrays import Bools, Floats
 
 
@@ -14,45 +14,35 @@ def mark_censored(table: pd.DataFrame, below: Bools, lloq: float | None, holds_l
     """
     if lloq is not None and not np.isfinite(lloq):
         raise ValueError(f"lloq must be a finite number; got {lloq}.")
-    flag = np.where(below, 1.0, numbers(table, "censored") if "censored" in table else 0.0)
-    under, over, observed = flag == 1, flag == -1, numbers(table, "observed")
-    if over.any():
-        table["uloq"] = -_limits(table, "uloq", -observed, over, over, sign=-1)
-    if lloq is None and not under.any():
+    flag, observed = (
+        np.where(below, 1.0, np.nan_to_num(numbers(table, "censored"))),
+        numbers(table, "observed"),
+    )
+    if (over := flag == -1).any():  # the mirror image of a lower limit
+        table["uloq"] = -_limits(-numbers(table, "uloq"), -observed, over, over, None)
+    if not (under := flag == 1).any() and lloq is None:
         return
-    written = under & holds_limit & (observed != 0)
-    if lloq is not None:
-        written &= observed > lloq  # a value under the user's limit was made up, and is no limit
-    limit = _limits(table, "lloq", observed, under, below | written, given=lloq)
-    if (unknown := under & np.isnan(limit)).any():
-        raise ValueError(
-            f"At {place(table, int(unknown.argmax()))}, the outcome is below the limit of quantification, "
-            "but its limit is not given. Give it with lloq=0.5, in a column 'lloq', or as <0.5."
-        )
+    # A value under the user's limit was made up, and is no limit.
+    written = under & holds_limit & (observed != 0) & (lloq is None or observed > lloq)
+    limit = _limits(numbers(table, "lloq"), observed, under, below | written, lloq)
+    fault = (
+        "the outcome is below the limit of quantification, but its limit is not given. Give it with "
+        "lloq=0.5, in a column 'lloq', or as <0.5."
+    )
+    refuse_rows(table, under & np.isnan(limit), fault)
     table["lloq"], table["observed"] = limit, np.where(under & np.isnan(observed), limit, observed)
     if below.any():
         table["censored"] = flag
 
 
-def _limits(
-    table: pd.DataFrame,
-    role: str,
-    observed: Floats,
-    censored: Bools,
-    written: Bools,
-    *,
-    sign: int = 1,
-    given: float | None = None,
-) -> Floats:
-    """Each row's lower limit, or NaN. With `sign` -1 and the outcomes negated, it is the upper one, negated.
+def _limits(column: Floats, observed: Floats, censored: Bools, written: Bools, given: float | None) -> Floats:
+    """Each row's lower limit: that in its `column`, that `written` as its outcome, that `given`, or NaN.
 
     A limit holds for the measured rows too, since raising only the censored rows' bounds would favour
     them. But one that a measured outcome lies under is no limit of the assay, only of a diluted sample.
     """
-    limit = np.where(written, observed, np.nan)
-    stated = np.unique(limit[~np.isnan(limit)])
-    if role in table:
-        limit = np.where(table[role].isna(), limit, sign * numbers(table, role))
+    limit = np.where(np.isnan(column) & written, observed, column)
+    stated = np.unique(observed[written & ~np.isnan(observed)])
     if given is not None:
         return np.where(np.isnan(limit), given, limit)
     if len(stated) == 0 or (observed[~censored & np.isnan(limit)] < stated[0]).any():

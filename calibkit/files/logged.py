@@ -1,13 +1,10 @@
 """Forecasts of a logarithm, as NONMEM's often are, in the unit of the measurement again."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 
-from ..forecasts.columns import numbers, place
-from ..forecasts.origin import remember, stored
-from ..stats.arrays import refuse
+from ..forecasts.columns import numbers, refuse_rows
+from ..forecasts.origin import origin, remember
 
 LARGEST = 50  # no assay reads e to the power of 50
 
@@ -18,7 +15,7 @@ def unlogged(table: pd.DataFrame, lloq: float | None) -> pd.DataFrame:
     if unit.lower() not in ("log", "ln") and unit.lower().startswith("log"):
         raise ValueError(f"The table's unit is {unit}, and logged=True is for natural logarithms.")
     observed, fault = numbers(table, "observed"), "the outcome is {:g}, which is too large for a logarithm."
-    refuse(observed > LARGEST, partial(place, table), fault, observed)
+    refuse_rows(table, observed > LARGEST, fault, observed)
     names = table.columns.intersection(["observed", "lower", "upper", "median", "lloq", "uloq"])
     table = table.assign(**{name: np.exp(numbers(table, name)) for name in names})
     if lloq is not None:  # exp(log(2)) need not be exactly 2, and a window may begin there
@@ -26,6 +23,6 @@ def unlogged(table: pd.DataFrame, lloq: float | None) -> pd.DataFrame:
     table = table.drop(columns=["mean", "sd"], errors="ignore")
     table.attrs["unit"] = None if unit.lower() in ("", "log", "ln") else unit
     said = "The file holds natural logarithms, and any SD is on that scale. The results are unlogged."
-    roles = stored(table).roles
+    roles = origin(table).roles
     behind = {"median": roles.get("median") or roles.get("mean", "")}  # the prediction is now the median
-    return remember(table, roles=behind, assumed=[said], logged=True)
+    return remember(table, roles=behind, assumed=[said])

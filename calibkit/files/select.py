@@ -1,47 +1,38 @@
 """Keeping the rows that a user asks for."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
 
-from ..forecasts.columns import column_named
+from ..forecasts.columns import require
 from ..forecasts.origin import remember
-from ..forecasts.roles import listed, parse_name
-from .prepare import named
+from ..forecasts.roles import matching, parse_name
 
 Where = Mapping[str, object]
 
 
-def select(table: pd.DataFrame, where: Where, columns: Mapping[str, str] | None = None) -> pd.DataFrame:
-    """The rows that have the wanted value, or one of a list, in each of these columns."""
-    if not where:
-        return table
-    names = named(table, columns)[1]
-    keys = [heading for heading in names if names[heading].role in ("patient", "case")]
+def select(table: pd.DataFrame, where: Where, private: Collection[str] = ()) -> pd.DataFrame:
+    """The rows that have the wanted value, or one of a list, in each of these columns.
+
+    A report is made to be shared, so it never gives the value of a patient, a case or a `private` column.
+    """
     for typed, wanted in where.items():
-        if (name := column_named(table, typed)) not in table:
-            raise ValueError(f"The table has no column {typed!r} to select by. {listed(table.columns)}")
+        (name,) = require(table, [typed])
         texts = [str(value).strip() for value in np.ravel(np.array(wanted, dtype=object))]
-        codes, values = pd.factorize(table[name])
+        values = pd.Index(table[name].dropna().unique())
         labels = values if values.dtype.kind in "iuf" else values.astype(str).str.casefold()
-        keep = np.zeros(len(table), dtype=bool)
-        for text in texts:
-            fits = labels == (pd.to_numeric(text, "coerce") if labels is values else text.casefold())
-            if not fits.any():
-                have = ", ".join(map(str, values[:20])) + ", ..." * (len(values) > 20)
-                raise ValueError(f"No row has {name} {text}. Its values are: {have}.")
-            keep |= np.isin(codes, np.flatnonzero(fits))
-        # A report is made to be shared, and a patient's or case's label may be a record number.
-        private = name in keys or parse_name(name).role in ("patient", "case")
-        kind = f"rows with another {name}" if private else f"rows where {name} is not {' or '.join(texts)}"
+        fits = [
+            labels == (pd.to_numeric(text, "coerce") if labels is values else text.casefold())
+            for text in texts
+        ]
+        if absent := [text for text, fit in zip(texts, fits, strict=True) if not fit.any()]:
+            have = ", ".join(map(str, values[:20])) + (", ..." if len(values) > 20 else "")
+            raise ValueError(f"No row has {name} {absent[0]}. Its values are: {have}.")
+        keep = table[name].isin(values[np.any(fits, axis=0)]).to_numpy()
+        is_private = parse_name(name).role in ("patient", "case") or any(
+            matching(each, [name]) for each in private
+        )
+        kind = f"rows with another {name}" if is_private else f"rows where {name} is not {' or '.join(texts)}"
         table = remember(table[keep], table, left_out={kind: (~keep).sum()}, used=[name])
     return table
-
-
-def split_where(table: pd.DataFrame, where: Where | None) -> tuple[Where, Where]:
-    """The conditions on the table's own columns, and those on columns that it has yet to get."""
-    if not isinstance(where := where or {}, Mapping):
-        raise ValueError(f"where takes columns and values, such as {{'DVID': 1}}; got {where!r}.")
-    now = {name: wanted for name, wanted in where.items() if column_named(table, name) in table}
-    return now, {name: wanted for name, wanted in where.items() if name not in now}

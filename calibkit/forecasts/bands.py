@@ -1,13 +1,12 @@
 """Strata from a continuous covariate, which "CLCR:50,80" cuts into three bands."""
 
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from ..stats.arrays import Floats, refuse
-from .columns import column_named, numbers, place, require
+from ..stats.arrays import Floats
+from .columns import column_named, numbers, refuse_rows, require
 from .groups import Labels, labels
 from .roles import LABELS, parse_name
 
@@ -43,7 +42,7 @@ def _bands(frame: pd.DataFrame, name: str, written: list[str]) -> Labels:
     least, most = _range(frame, name)
     band = np.searchsorted(cuts, least, side="right")
     fault = "the value is only known to lie from {:g} to {:g}, which a cut divides. Choose other cuts."
-    refuse(band != np.searchsorted(cuts, most, side="right"), partial(place, frame), fault, least, most)
+    refuse_rows(frame, band != np.searchsorted(cuts, most, side="right"), fault, least, most)
     between = [f"{a} to under {b}" for a, b in pairwise(written)]
     names = [f"under {written[0]}", *between, f"{written[-1]} or more"]
     codes, found = pd.factorize(np.where(np.isnan(least), len(names), band), sort=True)

@@ -1,7 +1,5 @@
 """The percentile bootstrap over patients (lesson 05)."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -14,7 +12,6 @@ from .table import validate
 MAX_RESAMPLES = 1_000_000
 
 
-@np.errstate(invalid="ignore")  # a group whose rows are all missing has no means
 def bootstrap(
     forecasts: pd.DataFrame,
     *,
@@ -40,20 +37,15 @@ def bootstrap(
         raise ValueError(f"resamples must be a whole number from 2 to {MAX_RESAMPLES:,}; got {resamples!r}.")
     probability(confidence, "confidence")
     checked = validate(forecasts, level=level, by=by)
-    groups = checked.groups(by)
-    patients = Patients.of(checked, groups)
+    groups, random = checked.groups(by), np.random.default_rng(seed)
+    patients = Patients(checked, groups)
     measures = {"coverage": checked.covered, "mean_width": checked.width, "mean_score": checked.score}
     sums = np.column_stack([patients.n, *map(patients.sum, measures.values())])
-
-    random = np.random.default_rng(seed)
     limits = [
-        percentile_intervals(sums[part], resamples, confidence, random) for part in patients.group.members()
+        percentile_intervals(sums[own], resamples, confidence, random) for own in patients.group.members()
     ]
     low, high = np.stack(limits, axis=-1)
-
-    n = patients.count(checked.usable)
-    columns: dict[str, Any] = {"n": n, "patients": patients.group.count}
-    for i, name in enumerate(measures):
-        mean = patients.group.sum(sums[:, i + 1]) / n
-        columns |= {name: mean, f"{name}_low": low[i], f"{name}_high": high[i]}
-    return result_table(checked, groups.keys, columns, confidence=confidence, resamples=resamples)
+    means = {name: (patients.mean(measures[name]), low[i], high[i]) for i, name in enumerate(measures)}
+    return result_table(
+        checked, groups.keys, patients.sizes | means, confidence=confidence, resamples=resamples
+    )

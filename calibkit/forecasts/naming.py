@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from .origin import remember, stored
+from .origin import origin, remember
 from .roles import QUANTILE_ROWS, find_roles, option, parse_names
 
 FORECAST = ("observed", "lower", "upper", "median", "mean", "sd", "pit")  # these are renamed, not copied
@@ -34,7 +34,7 @@ def with_roles(table: pd.DataFrame) -> pd.DataFrame:
     table = table.assign(**{role: table[heading] for role, heading in copies.items()})
     table = table.drop(columns=[copies[role] for role in FORECAST if role in copies])
     refuse_range(table, copies)
-    return remember(table, roles=copies | stored(table).roles, used=copies.values())
+    return remember(table, roles=copies | origin(table).roles, used=list(copies.values()))
 
 
 def refuse_range(table: pd.DataFrame, guessed: Mapping[str, str]) -> None:

@@ -1,22 +1,21 @@
 """Bias and precision of the point forecasts (lesson 07)."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 
-from ..stats.arrays import Floats, refuse
 from ..stats.jackknife import mean_interval
 from ..stats.median import median_interval
-from .columns import By, numbers, place
-from .diagnostics import one_row_per_case, validate_cases
+from .censoring import as_recorded, has_limits
+from .columns import By, numbers, refuse_rows
+from .diagnostics import each_case_once
 from .summary import Patients, result_table
-from .table import Checked
+from .table import Forecasts, validate
 
 WITHIN = 0.2 + 1e-12  # an error of exactly 20% is within, whatever the rounding of 1.2 × 10
 
 
-def point_errors(forecasts: pd.DataFrame, *, by: By = None) -> pd.DataFrame:
+@np.errstate(divide="ignore", invalid="ignore")  # an outcome may be zero
+def point_errors(forecasts: Forecasts, *, by: By = None) -> pd.DataFrame:
     """Bias and precision of each case's `median`, or else its `mean`, per method and stratum of `by`.
 
     The error is forecast − outcome, so a positive bias means that the forecasts are too high.
@@ -36,44 +35,24 @@ def point_errors(forecasts: pd.DataFrame, *, by: By = None) -> pd.DataFrame:
        n  bias  rmse  mdpe  mdape  within_20
     0  3  -1.0   3.0  0.04    0.1   0.666667
     """
-    return point_errors_checked(validate_cases(forecasts, by), by=by)
-
-
-@np.errstate(divide="ignore", invalid="ignore")  # an outcome may be zero, and a group empty
-def point_errors_checked(checked: Checked, *, by: By = None) -> pd.DataFrame:
-    """`point_errors` for a table that has been validated already."""
-    forecast = _point_forecasts(checked.frame)
-    error = checked.as_recorded(forecast) - checked.observed
+    checked = validate(forecasts, by=by, needs=["observed"])
+    given = [name for name in ("median", "mean") if name in checked.frame]
+    checked = each_case_once(checked, given or ["median", "mean"])
+    frame, median = checked.frame, numbers(checked.frame, "median")
+    forecast = np.where(np.isnan(median), numbers(frame, "mean"), median)
+    refuse_rows(frame, np.isinf(forecast), "the point forecast is {:g}. It must be finite.", forecast)
+    error = as_recorded(frame, forecast) - checked.observed
     relative = np.where(error == 0, 0, error / np.abs(checked.observed))
-    cases = one_row_per_case(checked, {"point forecast": forecast}, ~np.isnan(error))
-    rows = cases & ~np.isnan(error)
     groups = checked.groups(by, without=["level"])
-    patients = Patients.of(checked, groups, rows)
-    used, size = groups[patients.rows], np.abs(relative)
-
-    estimates = {
+    patients = Patients(checked, groups, only=~np.isnan(error))
+    columns = patients.sizes | {
+        "missing": groups[np.isnan(error)].count,
         "bias": mean_interval(patients.sum(error), patients.n, patients.group, confidence=0.95),
-        "rmse": [np.sqrt(used.mean(error[patients.rows] ** 2))],
+        "rmse": np.sqrt(patients.mean(error**2)),
         "mdpe": median_interval(relative[patients.rows], patients.of_row, patients.group),
-        "mdape": median_interval(size[patients.rows], patients.of_row, patients.group),
-        "within_20": patients.rate(size <= WITHIN)[:3],
+        "mdape": median_interval(np.abs(relative[patients.rows]), patients.of_row, patients.group),
+        "within_20": patients.rate(np.abs(relative) <= WITHIN),
     }
-    columns = {"n": used.count, "patients": patients.group.count, "missing": groups[cases & ~rows].count}
-    for name, values in estimates.items():
-        columns |= dict(zip([name, f"{name}_low", f"{name}_high"], values, strict=False))
-    if checked.censored is not None:
-        columns["censored"] = patients.count(checked.censored)
+    if has_limits(frame):
+        columns["censored"] = patients.count(checked.side)
     return result_table(checked, groups.keys, columns, confidence=0.95)
-
-
-def _point_forecasts(frame: pd.DataFrame) -> Floats:
-    given = [numbers(frame, name) for name in ("median", "mean") if name in frame]
-    if not given:
-        raise ValueError(
-            "The table has no column 'median' or 'mean', and intervals alone give no point forecast. "
-            "Add one from the forecasts."
-        )
-    forecast = np.where(np.isnan(given[0]), given[-1], given[0])
-    fault = "the point forecast is {:g}. It must be finite."
-    refuse(np.isinf(forecast), partial(place, frame), fault, forecast)
-    return forecast

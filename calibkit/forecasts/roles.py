@@ -93,34 +93,12 @@ def _role(text: str) -> tuple[str | None, int]:
     return next(fits, (None, 0))
 
 
-def parse_names(
-    headings: Iterable[Hashable], columns: Mapping[str, str] | None = None, *, in_file: bool = False
-) -> dict[str, Name]:
-    """Each heading taken apart. `columns` holds the user's own choice of a heading for some roles.
-
-    Outside a file, giving a column the role's very name is such a choice too.
-    """
+def parse_names(headings: Iterable[Hashable], *, in_file: bool = False) -> dict[str, Name]:
+    """Each heading taken apart. Outside a file, a column with a role's very name was chosen for it."""
     names = {heading: parse_name(heading) for heading in headings if isinstance(heading, str)}
     if names.keys() >= {"DV", "EVID", "OBS"}:  # PsN's proseval, where OBS counts the samples fitted
         names["OBS"] = Name()
-    if not in_file:
-        names |= {role: Name(role, -1) for role in ROLES if role in names}
-    if not isinstance(columns := columns or {}, Mapping):
-        raise ValueError(f"columns takes roles and names, such as {{'observed': 'CONC'}}; got {columns!r}.")
-    names |= {heading: Name(unit=name.unit) for heading, name in names.items() if name.role in columns}
-    for role, wanted in columns.items():
-        if role not in ROLES:
-            raise ValueError(f"{role!r} is not a role of a column. The roles are: {', '.join(ROLES)}.")
-        if not wanted:
-            continue
-        fits = matching(wanted, names)
-        if len(fits) != 1:
-            raise ValueError(f"The table has no one column {wanted!r} for {role}. {listed(names)}")
-        if (other := names[fits[0]]).rank < 0 and other.role in columns:
-            raise ValueError(f"The column {wanted!r} cannot be both {other.role} and {role}. Choose one.")
-        usual = parse_name(fits[0])
-        names[fits[0]] = Name(role, -1, usual.share if usual.role in (role, "quantile") else None, usual.unit)
-    return names
+    return names if in_file else names | {role: Name(role, -1) for role in ROLES if role in names}
 
 
 def find_roles(names: Mapping[str, Name], without: Collection[str] = ()) -> dict[str, str]:
@@ -172,4 +150,4 @@ def option(**columns: str) -> str:
 def listed(headings: Iterable[Hashable]) -> str:
     """A table's columns, for an error message."""
     names = list(map(str, headings))
-    return f"Its columns are: {', '.join(names[:40])}{', ...' * (len(names) > 40)}."
+    return f"Its columns are: {', '.join(names[:40])}{', ...' if len(names) > 40 else ''}."

@@ -1,7 +1,5 @@
 """Coverage, width and score per group, with the patient as the unit of uncertainty."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,53 +8,50 @@ import pandas as pd
 from ..stats.arrays import Bools, Floats, Ints
 from ..stats.confidence import PatientInterval, Weight, patient_interval, row_weight
 from ..stats.groups import Groups
+from .censoring import has_limits
 from .columns import By
 from .groups import Labels, pairs
-from .table import Checked, Scale, validate
+from .table import Checked, Forecasts, Scale, validate
 
 
-@dataclass(frozen=True)
 class Patients:
-    """Some `rows` of a table gathered by patient, and those patients by `group`.
+    """A table's usable rows, or `only` some, gathered by patient; and those patients by `group`.
 
     A patient with rows in two groups counts in each. Without a patient column, each row is a patient.
     """
 
-    rows: slice | Ints
-    of_row: Groups
-    group: Groups
-
-    @classmethod
-    def of(cls, checked: Checked, groups: Groups, only: Bools | None = None) -> "Patients":
-        """Gather the usable rows, or `only` some."""
+    def __init__(self, checked: Checked, groups: Groups, only: Bools | None = None) -> None:
         only = checked.usable if only is None else only
-        rows = slice(None) if only.all() else np.flatnonzero(only)
+        self.rows = slice(None) if only.all() else np.flatnonzero(only)
         codes, names = checked.patient or (np.arange(len(only)), checked.frame.index)
-        of_row, group, _ = pairs(groups[rows], Labels(codes[rows], names))
-        return cls(rows, of_row, Groups(group, groups.size))
-
-    @cached_property
-    def n(self) -> Floats:
-        """Each patient's number of rows."""
-        return self.of_row.count.astype(np.float64)
+        self.of_row, group, _ = pairs(groups[self.rows], Labels(codes[self.rows], names))
+        self.group = Groups(group, groups.size)
+        self.n = self.of_row.count.astype(np.float64)  # each patient's number of rows
+        self.sizes = {"n": self.group.sum(self.n).astype(np.int64), "patients": self.group.count}
 
     def sum(self, values: Any) -> Floats:
         """Each patient's sum of the values, of which there is one per row of the table."""
         return self.of_row.sum(values[self.rows])
 
-    def count(self, flags: Bools) -> Ints:
+    @np.errstate(invalid="ignore")  # a group without rows has no mean
+    def mean(self, values: Any, weight: Weight = "forecast") -> Floats:
+        """Each group's mean of the values."""
+        w = row_weight(self.n, weight)
+        return self.group.sum(w * self.sum(values)) / self.group.sum(w * self.n)
+
+    def count(self, flags: Any) -> Ints:
         """Each group's number of rows with this flag."""
-        flagged = self.of_row.codes[np.flatnonzero(flags[self.rows])]
-        return self.group[flagged].count
+        return self.group[self.of_row.codes[np.flatnonzero(flags[self.rows])]].count
 
     def rate(self, flags: Bools, weight: Weight = "forecast", confidence: float = 0.95) -> PatientInterval:
         """Each group's share of rows with this flag, with its `patient_interval`."""
-        x = self.sum(flags)
-        return patient_interval(x, self.n, weight=weight, confidence=confidence, group=self.group)
+        return patient_interval(
+            self.sum(flags), self.n, weight=weight, confidence=confidence, group=self.group
+        )
 
 
 def summarize(
-    forecasts: pd.DataFrame,
+    forecasts: Forecasts,
     *,
     by: By = None,
     level: float | None = None,
@@ -98,40 +93,20 @@ def summarize(
     0  2        1         4.0        14.0
     """
     checked = validate(forecasts, level=level, scale=scale, by=by)
-    return summarize_checked(checked, by=by, weight=weight, confidence=confidence)
-
-
-@np.errstate(invalid="ignore")  # a group whose rows are all missing has no means
-def summarize_checked(
-    checked: Checked, *, by: By = None, weight: Weight = "forecast", confidence: float = 0.95
-) -> pd.DataFrame:
-    """`summarize` for a table that has been validated already."""
     groups = checked.groups(by)
-    patients = Patients.of(checked, groups)
-    interval = patients.rate(checked.covered, weight, confidence)
-    w = row_weight(patients.n, weight)
-
-    def mean(values: Floats) -> Floats:
-        return patients.group.sum(w * patients.sum(values)) / patients.group.sum(w * patients.n)
-
-    n = patients.group.sum(patients.n).astype(np.int64)
+    patients = Patients(checked, groups)
     below, above = patients.count(checked.below), patients.count(checked.above)
-    columns = {
-        "n": n,
-        "patients": patients.group.count,
+    columns = patients.sizes | {
         "missing": groups[~checked.usable].count,
-        "covered": n - below - above,
+        "covered": patients.sizes["n"] - below - above,
         "below": below,
         "above": above,
-        "coverage": interval.coverage,
-        "coverage_low": interval.low,
-        "coverage_high": interval.high,
-        "mean_width": as_width(mean(checked.width), checked.scale),
-        "mean_score": mean(checked.score),
+        "coverage": patients.rate(checked.covered, weight, confidence),
+        "mean_width": as_width(patients.mean(checked.width, weight), checked.scale),
+        "mean_score": patients.mean(checked.score, weight),
     }
-    if checked.censored is not None and checked.undecided is not None:
-        columns["censored"] = patients.count(checked.censored)
-        columns["undecided"] = patients.count(checked.undecided)
+    if has_limits(checked.frame):
+        columns |= {"censored": patients.count(checked.side), "undecided": patients.count(checked.undecided)}
     return result_table(checked, groups.keys, columns, weight=weight, confidence=confidence)
 
 
@@ -141,11 +116,15 @@ def as_width(mean: Floats, scale: Scale) -> Floats:
 
 
 def result_table(
-    checked: Checked, keys: dict[str, Any], columns: dict[str, Any], **notes: Any
+    checked: Checked, keys: dict[str, Any], results: dict[str, Any], **notes: Any
 ) -> pd.DataFrame:
-    """The group columns beside the results. `attrs` holds what a display needs to explain them."""
+    """The group columns beside the results. A tuple is an estimate and its limits. `notes` are for `show`."""
+    columns: dict[str, Any] = {}
+    for name, values in results.items():
+        names = name, f"{name}_low", f"{name}_high"
+        columns.update(zip(names, values, strict=False) if isinstance(values, tuple) else {name: values})
     if checked.scale == "log":
-        columns = columns | {"scale": "log"}  # a column survives a merge, and attrs may not
+        columns["scale"] = "log"  # a column survives a merge, and attrs may not
     if clash := [name for name in keys if name in columns]:
         raise ValueError(f"Cannot stratify by {clash[0]!r}: the result has a column of that name. Rename it.")
     table = pd.DataFrame(keys | columns, copy=False)

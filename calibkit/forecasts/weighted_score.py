@@ -5,15 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..stats.arrays import Bools, Floats
 from ..stats.groups import Groups
-from .columns import By, as_names, differ, numbers, place
-from .groups import Labels, first_rows, pairs
+from .censoring import as_recorded
+from .columns import By, as_names, numbers, one_per_case, refuse_rows
+from .groups import Labels, pairs
 from .summary import result_table
-from .table import Checked, cases_on, validate
+from .table import validate
 
 
-@np.errstate(invalid="ignore")  # a group whose cases are all missing has no mean
 def weighted_interval_score(
     forecasts: pd.DataFrame, *, by: By = None, on: str | Sequence[str] = "case"
 ) -> pd.DataFrame:
@@ -38,37 +37,24 @@ def weighted_interval_score(
     if "level" in as_names(by):
         raise ValueError("This score adds up the levels. For one level at a time, use ck.summarize.")
     groups = checked.groups(by, without=["level"])
-    case = np.arange(len(frame)) if len(levels) == 1 and on == "case" else cases_on(checked, on)
+    case = np.arange(len(frame)) if len(levels) == 1 and on == "case" else checked.cases(on).codes
     forecast, group, _ = pairs(groups, Labels(case, range(case.max() + 1)))
+    fault = "the case lacks one of the levels {} in its method and stratum. Keep only those that all have."
+    refuse_rows(frame, forecast.count[forecast.codes] < len(levels), fault, ", ".join(map(str, levels)))
 
-    if (short := forecast.count[forecast.codes] < len(levels)).any():
-        i = int(short.argmax())
-        absent = np.setdiff1d(levels, checked.level[forecast.codes == forecast.codes[i]])[0]
-        raise ValueError(
-            f"The case at {place(frame, i)} has no row at level {absent:g} with the same method and stratum. "
-            "Every case needs the same levels: keep only those that all have."
-        )
-    complete = forecast.sum(checked.usable) == len(levels)
-    alpha = 1 - checked.level
+    complete, alpha = forecast.sum(checked.usable) == len(levels), 1 - checked.level
     total, terms = forecast.sum(alpha / 2 * checked.score), float(len(levels))
-    if "median" in frame and frame["median"].notna().any():
-        total, terms = total + _median_errors(checked, forecast, complete) / 2, terms + 1 / 2
+    if not np.isnan(given := numbers(frame, "median")).all():
+        median = one_per_case(frame, forecast, "median", given)[forecast.codes]
+        fault = "the case has no finite median, and others have one. Fill it in, or drop the column."
+        refuse_rows(frame, complete[forecast.codes] & ~np.isfinite(median), fault)
+        total, terms = (
+            total + forecast.mean(abs(checked.observed - as_recorded(frame, median))) / 2,
+            terms + 1 / 2,
+        )
 
     cases = Groups(group, groups.size)
     wis = cases[complete].mean(total[complete] / terms)
-    columns = {"n": cases[complete].count, "missing": cases[~complete].count, "wis": wis}
-    return result_table(checked, groups.keys, columns)
-
-
-def _median_errors(checked: Checked, forecast: Groups, complete: Bools) -> Floats:
-    """Per forecast, |y − m|. The median may stand on any of its rows, or on all."""
-    given = numbers(checked.frame, "median")
-    median = given[first_rows(forecast, preferred=~np.isnan(given))]
-    faults = {
-        "no finite median, and others have one. Fill it in, or drop the column": ~np.isfinite(median),
-        "two different medians. A case has one for all its levels": differ(given, median),
-    }
-    for message, wrong in faults.items():
-        if (wrong := wrong & complete[forecast.codes]).any():
-            raise ValueError(f"The case at {place(checked.frame, int(wrong.argmax()))} has {message}.")
-    return forecast.mean(abs(checked.observed - checked.as_recorded(median)))
+    return result_table(
+        checked, groups.keys, {"n": cases[complete].count, "missing": cases[~complete].count, "wis": wis}
+    )

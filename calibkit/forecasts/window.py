@@ -1,22 +1,20 @@
 """What the intervals said about a therapeutic window, against what was measured (lesson 13)."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from ..stats.arrays import refuse
 from ..stats.groups import Groups
-from .columns import By, numbers, place
+from .columns import By, numbers, refuse_rows
 from .summary import Patients, result_table
-from .table import Checked, validate
+from .table import Forecasts, validate
 
 SAID = ["under", "inside", "over", "straddling"]
 
 
 def window_counts(
-    forecasts: pd.DataFrame, window: Sequence[float], *, by: By = None, level: float | None = None
+    forecasts: Forecasts, window: Sequence[float], *, by: By = None, level: float | None = None
 ) -> pd.DataFrame:
     """Count the outcomes under, inside and over a window, by what their intervals said about it.
 
@@ -34,45 +32,28 @@ def window_counts(
     2        over  0              0      NaN
     3  straddling  1              0      0.0
     """
-    return window_counts_checked(validate(forecasts, level=level, by=by), window, by=by)
-
-
-def window_counts_checked(checked: Checked, window: Sequence[float], *, by: By = None) -> pd.DataFrame:
-    """`window_counts` for a table that has been validated already."""
-    limits = np.asarray(window)
+    checked, limits = validate(forecasts, level=level, by=by), np.asarray(window)
     if limits.shape != (2,) or limits.dtype.kind not in "iuf" or not limits[0] < limits[1]:
         raise ValueError(f"window must be a low and a higher limit, such as (10, 20); got {window!r}.")
-    low, high = limits
-
-    under, over = checked.observed < low, checked.observed > high
-    if checked.censored is not None:
-        under_limit, over_limit = (
-            checked.censored & ~checked.over_limit,
-            checked.censored & checked.over_limit,
-        )
-        fault = (
-            "the outcome is beyond a limit of quantification of {:g}, so it may be in the window or not. "
-            "Choose a window within the assay's limits."
-        )
-        unknown = (under_limit & (checked.observed > low)) | (over_limit & (checked.observed < high))
-        refuse(checked.usable & unknown, partial(place, checked.frame), fault, checked.observed)
-        under, over = under | under_limit, over | over_limit
+    (low, high), y, side = limits, checked.observed, checked.side
+    unknown = ((side > 0) & (y > low)) | ((side < 0) & (y < high))
+    fault = (
+        "the outcome is beyond the assay's limit of {:g}, so it may be in the window or not. Choose another."
+    )
+    refuse_rows(checked.frame, checked.usable & unknown, fault, y)
+    under, over = (y < low) | (side > 0), (y > high) | (side < 0)
 
     lower, upper = numbers(checked.frame, "lower"), numbers(checked.frame, "upper")  # not raised to a limit
     said = np.select([upper < low, (low <= lower) & (upper <= high), lower > high], [0, 1, 2], 3)
     groups = checked.groups(by)
-    patients = Patients.of(checked, Groups(groups.codes * len(SAID) + said, groups.size * len(SAID)))
-    outside = patients.rate(under | over)
+    patients = Patients(checked, Groups(groups.codes * len(SAID) + said, groups.size * len(SAID)))
     columns = {
         "said": SAID * groups.size,
-        "n": patients.count(checked.usable),
-        "patients": patients.group.count,
+        **patients.sizes,
         "measured_under": patients.count(under),
         "measured_inside": patients.count(~under & ~over),
         "measured_over": patients.count(over),
-        "outside": outside.coverage,
-        "outside_low": outside.low,
-        "outside_high": outside.high,
+        "outside": patients.rate(under | over),
     }
     keys = {name: values.repeat(len(SAID)) for name, values in groups.keys.items()}
     return result_table(checked, keys, columns, confidence=0.95)

@@ -4,21 +4,20 @@
 other sections are its appendix, and `document` shows them.
 """
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from numbers import Real
 
 import pandas as pd
 
 from ..forecasts.columns import By, as_names, column_named
-from ..forecasts.origin import origin, with_lines
-from ..forecasts.table import LEVEL_DECIMALS, Scale, validate
+from ..forecasts.origin import remember, with_lines
+from ..forecasts.table import Scale, validate
 from ..stats.arrays import probability
 from . import decisions, errors, sections
 from .conclusion import assumed, conclusion, subject
 from .document import Heading, Report
 from .findings import primary_level
+from .provenance import statements
 from .study import Study
 
 __all__ = ["Report", "report"]
@@ -82,33 +81,26 @@ def report(
     The 90% intervals are compatible with their promise, but not shown to keep it.
     ...
     """
-    checked = validate(_numbered(forecasts), level=level, scale=scale)
+    whole = validate(_numbered(forecasts), level=level, scale=scale)
     if margin is not None and not (isinstance(margin, Real) and 0 < margin < 0.5):
         raise ValueError(f"margin is a fraction under 0.5, such as 0.03 for 3 points; got {margin!r}.")
-    level = (
-        primary_level(checked) if primary is None else round(probability(primary, "primary"), LEVEL_DECIMALS)
+    primary = primary_level(whole) if primary is None else probability(primary, "primary")
+    checked = (
+        whole if [*whole.levels.values] == [primary] else validate(whole.frame, level=primary, scale=scale)
     )
-    if level not in checked.levels.values:
-        have = ", ".join(f"{value:g}" for value in checked.levels.values)
-        raise ValueError(f"The primary level {level:g} is not in the table. Its levels are: {have}.")
-    by, keys = ([column_named(checked.frame, name) for name in as_names(names)] for names in (by, on))
+    by, keys = ([column_named(whole.frame, name) for name in as_names(names)] for names in (by, on))
     strata = [name for name in dict.fromkeys(by) if name not in ("method", "level")]
-    used = [*strata, *keys] + ["position"] * ("position" not in forecasts)
-    record = replace(origin(checked.frame, used), complete=origin(forecasts).complete)
-    at_level = checked.at_level(level)
-    study = Study(checked, at_level, strata, baseline, on, margin, window, record.central, show_patients)
-    unjudged = {
-        "rows at other levels": len(forecasts) - len(checked.frame),
-        "rows without an outcome or a bound (never counted as misses)": int((~checked.usable).sum()),
-    }
-    record = replace(record, left_out=dict(Counter(record.left_out) + Counter(unjudged)))
+    study = Study(whole, checked, strata, baseline, on, margin, window, show_patients)
+    unjudged = {"rows without an outcome or a bound (never counted as misses)": (~whole.usable).sum()}
+    used = [*strata, *keys, *([] if "position" in forecasts else ["position"])]
+    record = statements(remember(whole.frame.copy(deep=False), left_out=unjudged), used)
     return Report(
         [
             *subject(study, target, record),
             *conclusion(study),
             *assumed(study, record),
             Heading("Appendix: the evidence in detail", depth=0),
-            *sections.data(study, record),
+            *sections.data(record),
             *sections.coverage(study),
             *sections.scores(study),
             *sections.comparison(study),

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ..display.words import capital, counted, label, level_text, listed, number, percent, span
-from ..forecasts.origin import Origin
 from . import figures
 from .document import Blocks, Heading, Paragraph, Picture, Points
+from .provenance import assumptions
 from .study import MAX_METHODS, Study, each, with_counts
 
 FINDINGS = {  # what the intervals do, from the worst to the best
@@ -41,7 +41,7 @@ DOUBTS = {  # about a method with a better score and this finding
 MAX_NAMED = 5  # strata or methods in one remark
 
 
-def subject(study: Study, target: str | None, record: Origin) -> Blocks:
+def subject(study: Study, target: str | None, record: dict[str, str]) -> Blocks:
     """What was forecast, by what, and in which unit."""
     unstated = "Not stated. A reader needs to know what was forecast, for whom, and from what information."
     yield Paragraph(label(target or "").strip() or unstated, "Target.")
@@ -50,12 +50,12 @@ def subject(study: Study, target: str | None, record: Origin) -> Blocks:
     if len(outcomes := checked.observed[checked.usable]):
         unit = label(study.unit) if study.unit else "(unit unknown)"
         said.append(f"The outcomes range from {span(outcomes.min(), outcomes.max(), number)} {unit}.")
-    if checked.censored is not None and checked.censored.any():
+    if checked.side.any():
         said.append("Outcomes and forecasts beyond the assay's limit are taken at that limit.")
     if checked.patient is not None:
         said.append(f"Patients: {np.count_nonzero(np.bincount(checked.patient.codes[checked.usable])):,}.")
-    if file := record.statements().get("File"):
-        said.append(f"File: {label(file)}")
+    if "File" in record:
+        said.append(f"File: {record['File']}")
     yield Paragraph(" ".join(said) or "There are no outcomes.", "Data.")
 
 
@@ -79,10 +79,10 @@ def conclusion(study: Study) -> Blocks:
         yield Points(remarks)
 
 
-def assumed(study: Study, record: Origin) -> Blocks:
+def assumed(study: Study, record: dict[str, str]) -> Blocks:
     """What the conclusion rests on, and what it leaves out."""
     said = [
-        *map(label, record.assumptions),
+        *assumptions(study.whole.frame),
         "The verdict holds only if no forecast was fitted to its own outcome, or tuned on these patients. "
         "That would flatter it, and only whoever made the forecasts can rule it out.",
         "It holds only for patients like these, whose outcomes are measured in the same way.",
@@ -91,7 +91,7 @@ def assumed(study: Study, record: Origin) -> Blocks:
         said.append("The data name no patients, so the forecasts were assumed to be independent cases.")
     yield Heading("What was assumed")
     yield Points(said)
-    yield Paragraph(capital(label(record.statements()["Left out"])), "Left out.")
+    yield Paragraph(capital(record["Left out"]), "Left out.")
 
 
 def _worst_finding(row: Any, strays: list[Any]) -> str:

@@ -2,14 +2,13 @@
 
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..display.words import percent
-from ..forecasts.diagnostics import Sample, pit_samples, summarize_errors_checked, z_samples
-from ..forecasts.point_errors import point_errors_checked
+from ..forecasts.diagnostics import pit_of, summarize_errors
+from ..forecasts.point_errors import point_errors
 from . import figures
 from .document import Blocks, Heading, Paragraph, Picture, optional
 from .study import MAX_METHODS, Study
@@ -21,7 +20,7 @@ def bias(study: Study) -> Blocks:
     if not (given := [name for name in ("median", "mean") if name in study.checked.frame]):
         return
     yield Heading("Bias and precision")
-    rows = study.named(point_errors_checked(study.checked))
+    rows = study.named(point_errors(study.checked))
     yield Paragraph(
         f"The forecast is the {', or else the '.join(given)}, and its error is forecast − outcome, so above "
         "zero it is too high. Bias is the mean error, and RMSE the root mean squared error. MDPE is the "
@@ -39,7 +38,7 @@ def standardized(study: Study) -> Blocks:
     if not {"mean", "sd"} <= set(study.checked.frame):
         return
     yield Heading("Standardized errors")
-    rows = study.named(summarize_errors_checked(study.checked))
+    rows = study.named(summarize_errors(study.checked))
     yield Paragraph(
         "The standardized error z is (outcome − forecast mean) / forecast SD, so it is positive where the "
         "forecast was too low. If the forecasts are right, its mean is near 0 and its SD near 1, and if they "
@@ -48,8 +47,8 @@ def standardized(study: Study) -> Blocks:
     reasons = filter(None, rows["reason"].unique()) if "reason" in rows else []
     columns = ["mean_z", "sd_z", "min_z", "max_z", "beyond_2", "n"]
     yield study.table(rows.head(MAX_METHODS), columns, *reasons, total=len(rows))
-    if samples := z_samples(study.checked):
-        yield Picture(partial(figures.histograms, "z", _methods(study, samples), list(samples.values())))
+    if rows["n"].any() and not (study.checked.side < 0).any():
+        yield Picture(partial(figures.histograms, study, "z"))
 
 
 @optional
@@ -58,19 +57,15 @@ def pit(study: Study) -> Blocks:
     if "pit" not in study.checked.frame:
         return
     yield Heading("PIT")
-    if not (samples := pit_samples(study.checked)):
+    if np.isnan(values := pit_of(study.checked)).all():
         raise ValueError("No case has both an outcome and a PIT.")
     yield Paragraph(
         "The PIT is an outcome's percentile in its own forecast. If the forecasts are right, its "
         "histogram is flat. A U means too narrow, a hump too wide, and a slope biased."
     )
-    edges, methods = np.linspace(0, 1, 6).round(1), _methods(study, samples)
-    shares = [np.histogram(sample.values, edges)[0] / len(sample.values) for sample in samples.values()]
-    fifths = pd.DataFrame(shares, columns=[f"PIT {a:g}–{b:g}" for a, b in pairwise(edges)]).map(percent)
-    rows = fifths.assign(method=methods).head(MAX_METHODS)
-    yield study.table(rows, list(fifths.columns), "Flat would be 20% in each.", total=len(fifths))
-    yield Picture(partial(figures.histograms, "PIT", methods, list(samples.values())))
-
-
-def _methods(study: Study, samples: dict[Any, Sample]) -> list[str]:
-    return study.names("method", list(samples)) if "method" in study.checked.frame else [""]
+    edges, known, groups = np.linspace(0, 1, 6).round(1), ~np.isnan(values), study.checked.groups()
+    fifth = np.digitize(values[known], edges[1:-1])
+    shares = {f"PIT {a:g}–{b:g}": groups[known].mean(fifth == i) for i, (a, b) in enumerate(pairwise(edges))}
+    rows = pd.DataFrame(shares).dropna().map(percent).assign(method=study.overall["method"])
+    yield study.table(rows.head(MAX_METHODS), list(shares), "Flat would be 20% in each.", total=len(rows))
+    yield Picture(partial(figures.histograms, study, "PIT"))

@@ -10,7 +10,6 @@ import pandas as pd
 
 from ..display import plot
 from ..display.words import distinct, level_text, percent, with_unit
-from ..forecasts.diagnostics import Sample
 from .document import Drawing
 from .study import Study
 
@@ -65,12 +64,16 @@ def curve(study: Study) -> Drawing:
     )
 
 
-def histograms(kind: str, methods: list[str], samples: list[Sample]) -> Drawing:
+def histograms(study: Study, kind: str) -> Drawing:
     """The "PIT" or "z" of the first few methods, on one scale."""
+    from ..display.plot.calibration import samples_of
+
+    samples = samples_of(study.checked, kind)
+    methods = study.names("method", list(samples)) if "method" in study.checked.frame else [""]
     drawn, said = [_axes(2.7) for _ in methods[:MAX_METHODS]], []
     for ax in drawn[1:]:
         ax.sharey(drawn[0])
-    for ax, method, sample in zip(drawn, methods, samples, strict=False):
+    for ax, method, sample in zip(drawn, methods, samples.values(), strict=False):
         outside = (plot.draw_pit if kind == "PIT" else plot.draw_z)(ax, sample).outside
         plot.frame(ax, title=method)
         said.append(f"{outside.sum()} of {len(outside)}" + (f" for {method}" if method else ""))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..forecasts.columns import By
-from ..forecasts.summary import Patients, summarize_checked
+from ..forecasts.summary import Patients, summarize
 from ..forecasts.table import Checked
 from ..stats.arrays import Bools
 from ..stats.findings import Evidence, evidence
@@ -29,10 +29,9 @@ def judge(checked: Checked, by: By = None, margin: float | None = None) -> pd.Da
     one 5% chance of a false alarm.
     """
     groups = checked.groups(by)
-    rows = summarize_checked(checked, by=by).drop(columns=list(groups.keys))
-    patients, level = Patients.of(checked, groups), groups.keys["level"]
-    undecided = _undecided(checked)
-    found, size = _weigh(patients, checked.covered & ~undecided, checked.covered, level)
+    rows = summarize(checked, by=by).drop(columns=list(groups.keys))
+    patients, level = Patients(checked, groups), groups.keys["level"]
+    found, size = _weigh(patients, checked.covered & ~checked.undecided, checked.covered, level)
 
     margins = np.minimum(0.05, (1 - level) / 2) if margin is None else margin
     near = (found.low >= level - margins) & (found.high <= level + margins)
@@ -60,11 +59,10 @@ def tails(checked: Checked, central: bool = True) -> pd.DataFrame:
     `central`, or have an open end, promise nothing about their sides.
     """
     groups = checked.groups()
-    patients, half = Patients.of(checked, groups), (1 - groups.keys["level"]) / 2
-    undecided = _undecided(checked)
+    patients, half = Patients(checked, groups), (1 - groups.keys["level"]) / 2
     # An undecided outcome may have missed any bound that lies beyond the limit with it.
-    maybe_below = undecided & (checked.lower >= checked.observed)
-    maybe_above = undecided & (checked.upper <= checked.observed)
+    maybe_below = checked.undecided & (checked.lower >= checked.observed)
+    maybe_above = checked.undecided & (checked.upper <= checked.observed)
     below, _ = _weigh(patients, checked.below, checked.below | maybe_below, half)
     above, _ = _weigh(patients, checked.above, checked.above | maybe_above, half)
 
@@ -72,15 +70,11 @@ def tails(checked: Checked, central: bool = True) -> pd.DataFrame:
     judged = central & (infinite == 0) & (patients.group.count > 1)
     columns = {"infinite": infinite}
     for side, found, opposite in (("below", below, checked.above), ("above", above, checked.below)):
-        other = patients.count(opposite) / patients.group.sum(patients.n).clip(1)
+        other = patients.mean(opposite)
         one_sided = np.where(found.finding == "over", other < found.low, other > found.high)
         named = judged & one_sided & found.survives(TAIL_LOOKS)
         columns[f"{side}_finding"] = np.where(named, found.finding, "")
     return pd.DataFrame(columns)
-
-
-def _undecided(checked: Checked) -> Bools:
-    return np.zeros_like(checked.usable) if checked.undecided is None else checked.undecided
 
 
 def _weigh(patients: Patients, surely: Bools, possibly: Bools, promised: Any) -> tuple[Evidence, Any]:

@@ -5,8 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ..display.words import label, level_text, number, span, with_unit
-from ..forecasts.origin import Origin
+from ..display.words import level_text, number, span, with_unit
 from ..stats.intervals import score_parts
 from . import figures
 from .document import Blocks, Heading, Paragraph, Picture
@@ -17,11 +16,10 @@ WORST_MISSES = 10
 SMALL = 20  # patients; a stratum with fewer is marked as small
 
 
-def data(study: Study, record: Origin) -> Blocks:
+def data(record: dict[str, str]) -> Blocks:
     """How the table was read, as far as the first page has not said so."""
     yield Heading("Data")
-    said = record.statements()
-    yield from (Paragraph(label(said[lead]), f"{lead}.") for lead in ("Columns", "Not used") if lead in said)
+    yield from (Paragraph(record[lead], f"{lead}.") for lead in ("Columns", "Not used") if lead in record)
 
 
 def coverage(study: Study) -> Blocks:
@@ -45,8 +43,7 @@ def scores(study: Study) -> Blocks:
     """The score in its parts."""
     checked, rows = study.checked, study.overall
     missed = np.flatnonzero(checked.below | checked.above)  # only these have a penalty
-    y = np.log(checked.observed[missed]) if checked.scale == "log" else checked.observed[missed]
-    lower, upper = (bound[missed] for bound in checked.bounds)
+    y, lower, upper = (values[missed] for values in checked.scaled)
     _, below, above = score_parts(y, lower, upper, level=study.level, check=False)
     methods = checked.groups()[missed]
     rows = rows.assign(penalty_below=methods.sum(below) / rows.n, penalty_above=methods.sum(above) / rows.n)
@@ -58,7 +55,7 @@ def scores(study: Study) -> Blocks:
             "is better."
         )
     columns = ["mean_score", "mean_width", "penalty_below", "penalty_above"]
-    yield Heading("Width and interval score" + ", on the log scale" * (checked.scale == "log"))
+    yield Heading("Width and interval score" + (", on the log scale" if checked.scale == "log" else ""))
     yield study.table(rows.head(MAX_METHODS), columns, note, total=len(rows))
 
 
@@ -135,11 +132,9 @@ def misses(study: Study) -> Blocks:
 
     place = "line" if frame.index.name == "line" else "position"
     rows = pd.DataFrame({"method": study.overall["method"].to_numpy()[method[at]], place: frame.index[at]})
-    for heading, column in {"patient": "patient", "case": "case"}.items():
-        if study.show_patients and column in frame:
-            rows[heading] = frame[column].iloc[at].to_numpy(dtype=object)
-    censored = checked.censored is not None and checked.censored[at]
-    signs = np.where(censored, np.where(checked.below[at], "<", ">"), "")
+    for name in frame.filter(["patient", "case"] if study.show_patients else []):
+        rows[name] = frame[name].iloc[at].to_numpy(dtype=object)
+    signs = np.select([checked.side[at] > 0, checked.side[at] < 0], ["<", ">"], "")
     sides = np.where(checked.below[at], "below", "above")
     fold = "-fold" if checked.scale == "log" else ""
     rows["outcome"] = [*map("{}{}".format, signs, map(number, y[worst]))]

@@ -10,12 +10,13 @@ import pandas as pd
 
 from ..display.tables import Table, show
 from ..display.words import capital, distinct, label, short
-from ..forecasts.compare import compare_checked
+from ..forecasts.compare import compare
 from ..forecasts.roles import parse_name
 from ..forecasts.table import Checked
-from ..forecasts.window import window_counts_checked
+from ..forecasts.window import window_counts
 from .document import Blocks, Heading
 from .findings import judge, tails
+from .provenance import is_central
 
 MAX_METHODS = 12  # that get a row of their own
 MAX_ROWS = 40  # of any other table
@@ -47,7 +48,6 @@ class Study:
     on: Sequence[str] | str | None
     margin: float | None
     window: Sequence[float] | None
-    central: bool
     show_patients: bool
 
     @property
@@ -63,7 +63,7 @@ class Study:
     @cached_property
     def overall(self) -> pd.DataFrame:
         """A row for each method, in the order of `checked.groups()`."""
-        return self._judged(self.checked, []).join(tails(self.checked, self.central))
+        return self._judged(self.checked, []).join(tails(self.checked, is_central(self.whole.frame)))
 
     @cached_property
     def levels(self) -> pd.DataFrame:
@@ -88,7 +88,7 @@ class Study:
         """Four rows for each method. A window that nothing reaches is in another unit than the table."""
         if self.window is None:
             return None
-        checked, counts = self.checked, window_counts_checked(self.checked, self.window)
+        checked, counts = self.checked, window_counts(self.checked, self.window)
         values = np.array([checked.observed, checked.lower, checked.upper])[:, checked.usable]
         if values.size and (values.max() < min(self.window) or values.min() > max(self.window)):
             raise ValueError(
@@ -132,7 +132,7 @@ class Study:
                 f"The baseline {baseline!r} has no intervals at the primary level, {self.level:g}. Choose "
                 "another baseline, or another level, as in primary=0.5."
             )
-        rows = compare_checked(checked, baseline=baseline, on=self.on or "case")
+        rows = compare(checked, baseline=baseline, on=self.on or "case")
         return self.named(rows).assign(baseline=self.names("method", [rows.attrs["baseline"]])[0])
 
     def names(self, column: str, values: Any) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,12 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
-Place = Callable[[int], str]
-
-
-def position(i: int) -> str:
-    """Name an element of an array in an error message."""
-    return f"position {i}"
+Place = Callable[[int], str]  # names a case in an error message
+position: Place = "position {}".format
 
 
 def probability(value: float, name: str) -> float:
@@ -35,24 +32,20 @@ def as_levels(level: ArrayLike) -> list[float]:
 
 
 def as_arrays(**named: ArrayLike) -> list[Floats]:
-    """Return the arguments as float64 arrays of one shape. A single number stands for every case.
+    """Return the arguments as float64 arrays of one shape. A single number stands for every case."""
+    check_alike(**named)
+    return list(np.broadcast_arrays(*(_as_array(values, name) for name, values in named.items())))
 
-    Refuses whatever would pair values wrongly without a sign: unequal lengths, matrices, Series
-    with different indexes, and missing values.
-    """
-    indexes = [(name, v.index) for name, v in named.items() if hasattr(getattr(v, "index", None), "equals")]  # type: ignore[union-attr]
-    for name, index in indexes[1:]:
-        if not index.equals(indexes[0][1]):  # type: ignore[union-attr]
-            raise ValueError(
-                f"{indexes[0][0]} and {name} are Series with different indexes, so their rows may not "
-                "belong together. Join them in one table first."
-            )
-    arrays = {name: _as_array(values, name) for name, values in named.items()}
-    lengths = {name: len(array) for name, array in arrays.items() if array.ndim}
-    if len(set(lengths.values())) > 1:
-        found = ", ".join(f"{name} has {length}" for name, length in lengths.items())
-        raise ValueError(f"The lengths differ: {found}. Give one value per case in each.")
-    return list(np.broadcast_arrays(*arrays.values()))
+
+def check_alike(**named: Any) -> None:
+    """Refuse what would pair values wrongly without a sign: matrices, and unlike lengths or indexes."""
+    shapes = {name: shape for name, values in named.items() if (shape := np.shape(values))}
+    if len(set(shapes.values())) > 1 or any(len(shape) > 1 for shape in shapes.values()):
+        found = ", ".join(f"{name} has shape {shape}" for name, shape in shapes.items())
+        raise ValueError(f"Give one value per case, in flat lists or arrays of one length: {found}.")
+    indexes = [values.index for values in named.values() if hasattr(values, "iloc")]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        raise ValueError("The Series have different indexes, so their rows may not match. Join them first.")
 
 
 def _as_array(values: ArrayLike, name: str) -> Floats:
@@ -60,40 +53,31 @@ def _as_array(values: ArrayLike, name: str) -> Floats:
         array = np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must hold numbers only: {error}.") from None
-    if array.ndim > 1:
-        raise ValueError(f"{name} has shape {array.shape}. Give one value per case, in a flat list or array.")
     if array.size == 0:
         raise ValueError(f"{name} is empty. Give at least one case.")
     if isinstance(values, np.ma.MaskedArray):
         array = np.where(values.mask, np.nan, array)
     if np.isnan(array.min()):
-        raise ValueError(
-            f"{name} is missing (NaN) at {position(int(np.isnan(array).argmax()))}. Leave that case out, "
-            "or use ck.summarize, which counts missing rows."
-        )
+        refuse(np.isnan(array), "{} is missing. Leave that case out, or let ck.summarize count it.", name)
     return array
 
 
-def refuse(wrong: Bools, place: Place, fault: str, *values: Floats) -> None:
-    """Raise an error for the first case that is `wrong`. Its `values` fill the braces in `fault`."""
+def refuse(wrong: Bools, fault: str, *values: Any, place: Place = position) -> None:
+    """Raise an error for the first case that is `wrong`. `values`, one per case or for all, fill `fault`."""
     if wrong.any():
         i, cases = int(wrong.argmax()), wrong.sum()
         more = f" ({cases:,} cases have this fault.)" if cases > 1 else ""
-        raise ValueError(f"At {place(i)}, {fault.format(*(array.flat[i] for array in values))}{more}")
-
-
-def check_outcomes(observed: Floats, place: Place = position) -> None:
-    """Refuse an infinite outcome."""
-    refuse(np.isinf(observed), place, "the outcome is {:g}. An outcome must be finite.", observed)
+        own = [value[i] if np.ndim(value) else value for value in values]
+        raise ValueError(f"At {place(i)}, {fault.format(*own)}{more}")
 
 
 def check_intervals(observed: Floats, lower: Floats, upper: Floats, place: Place = position) -> None:
     """Refuse crossed bounds and impossible infinities. NaN passes."""
     crossed = "lower {:.10g} is above upper {:.10g}. Are the bounds swapped?"
-    refuse(lower > upper, place, crossed, lower, upper)
-    check_outcomes(observed, place)
+    refuse(lower > upper, crossed, lower, upper, place=place)
+    refuse(np.isinf(observed), "the outcome is {:g}. An outcome must be finite.", observed, place=place)
     empty = "the interval is [{:g}, {:g}]. Only lower may be -inf, and only upper inf."
-    refuse((lower == np.inf) | (upper == -np.inf), place, empty, lower, upper)
+    refuse((lower == np.inf) | (upper == -np.inf), empty, lower, upper, place=place)
 
 
 def as_intervals(observed: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> list[Floats]:
@@ -112,10 +96,5 @@ def as_counts(covered: ArrayLike, total: ArrayLike) -> list[Floats]:
             "as in covered.sum() and len(covered)."
         )
     wrong = (x < 0) | (x > n) | (n < 1) | np.isinf(n) | (x != x.round()) | (n != n.round())
-    if wrong.any():
-        i = wrong.argmax()
-        raise ValueError(
-            f"covered {x.flat[i]:g} of total {n.flat[i]:g} is not possible. Give two counts, such as 17 "
-            "and 20, with total at least 1 and covered between 0 and total."
-        )
+    refuse(wrong, "covered {:g} of total {:g} is not possible. Give two counts, such as 17 and 20.", x, n)
     return [x, n]

@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from .arrays import Bools, Floats, Ints, Place, as_arrays, check_outcomes, position, refuse
+from .arrays import Bools, Floats, Ints, Place, as_arrays, position, refuse
 from .confidence import patient_interval
 
 BAND_CONFIDENCE = 0.95
@@ -42,9 +42,9 @@ def standardized_errors(observed: ArrayLike, mean: ArrayLike, sd: ArrayLike) -> 
 
 def checked_errors(y: Floats, mean: Floats, sd: Floats, place: Place = position) -> Floats:
     """`standardized_errors` for arrays in which NaN may mark a missing value."""
-    check_outcomes(y, place)
-    refuse(np.isinf(mean), place, "mean is {:g}. A predictive mean must be finite.", mean)
-    refuse((sd <= 0) | np.isinf(sd), place, "sd is {:g}. A predictive SD must be positive and finite.", sd)
+    refuse(np.isinf(y), "the outcome is {:g}. An outcome must be finite.", y, place=place)
+    refuse(np.isinf(mean), "mean is {:g}. A predictive mean must be finite.", mean, place=place)
+    refuse((sd <= 0) | np.isinf(sd), "sd is {:g}. An SD must be positive and finite.", sd, place=place)
     return (y - mean) / sd
 
 
@@ -67,15 +67,15 @@ def randomized_pit(below: ArrayLike, at_or_below: ArrayLike, *, seed: int = 0) -
     low, high = as_arrays(below=below, at_or_below=at_or_below)
     check_probabilities(low, "below")
     check_probabilities(high, "at_or_below")
-    refuse(low > high, position, "below is {:g}, more than at_or_below. Are the two swapped?", low)
+    refuse(low > high, "below is {:g}, more than at_or_below. Are the two swapped?", low)
     random = np.random.RandomState([seed, 7])  # not RandomState(seed), which may have made the outcomes
     return low + random.uniform(size=low.shape) * (high - low)
 
 
 def check_probabilities(values: Floats, name: str, place: Place = position) -> None:
     """Refuse values outside [0, 1]. NaN passes."""
-    message = name + " is {:.16g}. It must be a probability from 0 to 1, such as 0.25 for 25%."
-    refuse((values < 0) | (values > 1), place, message, values)
+    fault = "{} is {:.16g}. It must be a probability from 0 to 1, such as 0.25 for 25%."
+    refuse((values < 0) | (values > 1), fault, name, values, place=place)
 
 
 def histogram(values: Floats, edges: Floats, expected: Floats, patient: Ints | None = None) -> Histogram:
@@ -98,15 +98,9 @@ def histogram(values: Floats, edges: Floats, expected: Floats, patient: Ints | N
     size = np.full(bins, n)
     if patient is not None and (cases := np.bincount(patient)).max() > 1:
         bin_of = np.where(np.isnan(values), -1, np.searchsorted(edges[1:-1], values, side="right"))
-        size = np.array([_effective_size(patient[bin_of == b], cases) for b in range(bins)])
+        counts = [np.bincount(patient[bin_of == b], minlength=len(cases))[cases > 0] for b in range(bins)]
+        sizes = [patient_interval(x, cases[cases > 0]).effective_size for x in counts]
+        size = np.nan_to_num(sizes, nan=1).round()  # one patient is worth one case
     tail = (1 - BAND_CONFIDENCE) / 2 / bins
     low, high = scipy.stats.binom.ppf([[tail], [1 - tail]], size, expected) / size
     return Histogram(np.histogram(values, edges)[0] / n, expected, low, high)
-
-
-def _effective_size(in_bin: Ints, cases: Ints) -> int:
-    """How many independent cases one bin's share is worth, given the patient of each case in it."""
-    x, n = np.bincount(in_bin, minlength=len(cases))[cases > 0], cases[cases > 0]
-    if len(n) == 1:
-        return 1
-    return round(float(patient_interval(x, n).effective_size))

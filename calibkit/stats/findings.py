@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import betainc
 
-from .binomial import at_least, at_most
 from .confidence import wilson
 
 CHANCE = 0.05  # a result that a calibrated method gives more often than this is no finding
@@ -62,4 +62,9 @@ def evidence(covered: Any, total: Any, *, level: Any) -> Evidence:
     """
     x, n = np.asarray(covered, dtype=float), np.asarray(total, dtype=float)
     low, high = wilson(x / n, n)
-    return Evidence(level, low[()], high[()], at_most(x, n, level), at_least(x, n, level))
+    return Evidence(level, low[()], high[()], at_most(x, n, level), at_most(n - x, n, 1 - level))
+
+
+def at_most(x: Any, n: Any, chance: Any) -> Any:
+    """The binomial probability of x or fewer successes in n tries. The counts need not be whole."""
+    return np.select([x >= n, x < 0], [1.0, 0.0], betainc(n - x, x + 1, 1 - chance))[()]

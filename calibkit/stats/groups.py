@@ -28,6 +28,13 @@ class Groups:
         """The number of items in each group."""
         return np.bincount(self.codes, minlength=self.size)
 
+    @cached_property
+    def first(self) -> Ints:
+        """The position of each group's first item."""
+        first = np.full(self.size, len(self.codes))
+        np.minimum.at(first, self.codes, np.arange(len(self.codes)))
+        return first
+
     def sum(self, values: Any) -> Floats:
         """Each group's sum of the values, of which there is one per item."""
         if self._in_long_runs:  # the same sums, several times faster

@@ -1,6 +1,6 @@
 """How many cases a validation study needs, for power or for precision (lesson 09)."""
 
-from math import ceil, inf, sqrt
+from math import ceil, inf, log, sqrt
 from numbers import Real
 from typing import Any
 
@@ -10,11 +10,11 @@ from scipy.special import rel_entr
 from scipy.stats import binom
 
 from .arrays import as_arrays, probability
-from .binomial import at_most
 from .confidence import critical_value
+from .findings import at_most
 
 MAX_SIZE = 10**9
-MAX_SEARCH = 300_000  # the sizes that sample_size_for_power will try; its answer is about a third of them
+MAX_SEARCH = 400_000  # the sizes that sample_size_for_power will try; its answer is about a quarter of them
 NOISE = 1e-9  # keeps 33 / 1.1 from rounding down to 29
 
 
@@ -46,7 +46,7 @@ def power(
     if (wrong := (sizes < 1) | (sizes > MAX_SIZE) | (sizes != sizes.round())).any():
         raise ValueError(f"n must be a whole number from 1 to {MAX_SIZE:,}; got {sizes[wrong][0]:g}.")
     level, significance = probability(level, "level"), probability(significance, "significance")
-    cases = effective_cases(sizes, design_effect)
+    cases = np.floor(sizes / _checked_effect(design_effect) + NOISE)
     quantile = binom.ppf(significance, cases, level)
     too_common = at_most(quantile, cases, level) > significance * (1 + NOISE)
     alarm = quantile - too_common  # the test rejects at this count or fewer
@@ -55,11 +55,6 @@ def power(
 
 
 _power = power  # `sample_size_for_power` has an argument of that name
-
-
-def effective_cases(n: Any, design_effect: float) -> Any:
-    """The whole number of independent cases that n forecasts are worth."""
-    return np.floor(n / _checked_effect(design_effect) + NOISE)
 
 
 def sample_size_for_power(
@@ -84,14 +79,17 @@ def sample_size_for_power(
             f"true_coverage must be under the level {level:g}; got {true_coverage:g}. "
             "Give the shortfall that the study should detect, such as 0.8 for 90% intervals."
         )
-    false_alarm, overlook = probability(significance, "significance"), 1 - probability(power, "power")
-    enough = _surely_enough(true_coverage, level, false_alarm, overlook)
-    if not 0 < enough <= MAX_SEARCH:
+    rarest = min(probability(significance, "significance"), 1 - probability(power, "power"))
+    # By Chernoff's bound, a rate strays from c to beyond t with a chance under exp(−n KL(t, c)), where KL
+    # is the Kullback-Leibler divergence. With t halfway, that gives a size at which the search can stop.
+    t, c = (true_coverage + level) / 2, np.array([true_coverage, level])
+    divergence = (rel_entr(t, c) + rel_entr(1 - t, 1 - c)).min()
+    if -log(rarest) > MAX_SEARCH * divergence:
         raise ValueError(
             f"Telling {true_coverage} from {level} means trying over {MAX_SEARCH:,} sample sizes. "
             "Choose a larger shortfall, or plan with ck.sample_size_for_precision."
         )
-    sizes = np.arange(1, ceil(enough) + 1)
+    sizes = np.arange(1, ceil(-log(rarest) / divergence) + 1)
     too_small = sizes[_power(sizes, true_coverage, level=level, significance=significance) < power]
     return _forecasts(int(too_small.max(initial=0)) + 1, design_effect)
 
@@ -117,21 +115,6 @@ def sample_size_for_precision(
     b = c * (1 - c) - 2 * h**2
     n = critical_value(confidence) ** 2 * (b + sqrt(b**2 + h**2 * (1 - 4 * h**2))) / (2 * h**2)
     return _forecasts(ceil(n), design_effect)
-
-
-@np.errstate(divide="ignore")
-def _surely_enough(true_coverage: float, level: float, false_alarm: float, overlook: float) -> float:
-    """A size from which on both errors are rare enough, so that the search can stop there.
-
-    By Chernoff's bound, the observed rate strays from c to beyond t with a chance under
-    exp(−n KL(t, c)), where KL is the Kullback-Leibler divergence. Any t between the two rates will do.
-    """
-    t = np.linspace(true_coverage, level, 52)[1:-1]
-    sizes = [
-        -np.log(chance) / (rel_entr(t, c) + rel_entr(1 - t, 1 - c))
-        for chance, c in ((false_alarm, level), (overlook, true_coverage))
-    ]
-    return float(np.max(sizes, axis=0).min())
 
 
 def _forecasts(independent: int, design_effect: float) -> int:

@@ -101,18 +101,18 @@ def test_censored_outcomes_get_a_uniform_pit_and_no_summary_of_z():
 
 
 @pytest.mark.parametrize(
-    ("function", "column", "value", "message"),
+    ("function", "column", "rows", "value", "message"),
     [
-        (ck.summarize_errors, "sd", 0, "At row 67, sd is 0"),
-        (ck.summarize_errors, "mean", -np.inf, "At row 67, mean is -inf"),
-        (ck.summarize_errors, "sd", 9, "At row 7 and row 67, one case has sd .* and 9"),
-        (ck.pit_values, "pit", 45, "At row 67, pit is 45"),
-        (ck.pit_values, "pit", 0.125, "one pit for all its levels"),
+        (ck.summarize_errors, "sd", [7, 67], 0, "At row 7, sd is 0"),
+        (ck.summarize_errors, "mean", [7, 67], -np.inf, "At row 7, mean is -inf"),
+        (ck.summarize_errors, "sd", [67], 9, "At row 7 and row 67, one case has two sds, .* and 9"),
+        (ck.pit_values, "pit", [7, 67], 45, "At row 7, pit is 45"),
+        (ck.pit_values, "pit", [67], 0.125, "At row 7 and row 67, one case has two pits"),
     ],
 )
-def test_bad_values_are_refused_with_their_place(function, column, value, message):
+def test_bad_values_are_refused_with_their_place(function, column, rows, value, message):
     table = at_levels(cases())
-    table.loc[67, column] = value
+    table.loc[rows, column] = value
     with pytest.raises(ValueError, match=message):
         function(table)
 

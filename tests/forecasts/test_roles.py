@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import calibkit as ck
-from calibkit.forecasts.origin import origin
+from calibkit.reporting.provenance import statements
 
 
 def study(patients=12, rows=2, seed=0, digits=3):
@@ -90,13 +90,13 @@ def test_a_mistyped_outcome_is_still_refused():
 def test_what_a_merge_or_a_filter_loses_is_not_claimed(tmp_path):
     study().assign(WT=70).rename(columns={"patient": "ID"}).to_csv(tmp_path / "a.csv", index=False)
     table = ck.read_forecasts(tmp_path / "a.csv")
-    said = origin(table).statements()
+    said = statements(table)
     assert (said["File"], said["Not used"], said["Left out"]) == ("a.csv.", "WT.", "nothing.")
     assert "patient: ID" in said["Columns"]
     merged = table.merge(pd.DataFrame({"WT": [70], "ward": "ICU"}))
     converted = ck.from_normal(table[:5].assign(mean=9), sd=1, level=0.9)
     for changed in (merged, table[:5], study(), converted):
-        assert "not known" in origin(changed).statements()["Left out"]
+        assert "not known" in statements(changed)["Left out"]
 
 
 def test_other_kinds_of_table_get_their_remedy():
@@ -104,11 +104,11 @@ def test_other_kinds_of_table_get_their_remedy():
         "DataFrame", (), {"columns": ["observed"], "to_pandas": None, "__module__": "polars.frame"}
     )()
     for function in (ck.summarize, ck.from_quantiles, lambda table: ck.from_draws(table, level=0.9)):
-        with pytest.raises(ValueError, match=r"polars DataFrame.*to_pandas"):
+        with pytest.raises(ValueError, match=r"polars.frame.DataFrame.*to_pandas"):
             function(polars)
         with pytest.raises(ValueError, match="read_table"):
             function("forecasts.csv")
-    with pytest.raises(ValueError, match="columns takes roles and names"):
+    with pytest.raises(ValueError, match="columns takes a dict"):
         ck.read_forecasts(study(), columns="coverage")
 
 

@@ -76,10 +76,10 @@ def test_nullable_columns_work():
         (four().assign(case=list("abab"), method=list("xxyy")), {}, "case a has two outcomes"),
         (four().assign(case=list("abab"), method=list("xxyy"), observed=1), {}, "two patients"),
         (four().assign(censored=[0, 1, 0, 0]), {}, "row 1, .* limit is not given"),
-        (four().assign(censored=[0, 1, 0, 0], lloq=2), {}, "row 1, .* above its limit"),
+        (four().assign(censored=[0, 1, 0, 0], lloq=2), {}, "row 1, .* within its limit 'lloq'"),
         (four().assign(censored=[0, 2, 0, 0], lloq=2), {}, "row 1, censored is neither"),
         (four().assign(censored=[0, -1, 0, 0], lloq=2), {}, "row 1, .* column 'uloq'"),
-        (four().assign(censored=[0, -1, 0, 0], uloq=50), {}, "row 1, .* under its limit 'uloq'"),
+        (four().assign(censored=[0, -1, 0, 0], uloq=50), {}, "row 1, .* within its limit 'uloq'"),
         (four().assign(lloq=50, uloq=2), {}, "row 0, .* not under uloq"),
     ],
 )

@@ -76,11 +76,19 @@ def test_other_columns_can_identify_a_case_and_one_level_needs_none():
 @pytest.mark.parametrize(
     ("change", "by", "message"),
     [
-        (lambda t: t.drop(index=13), None, "row 1 has no row at level 0.8"),
-        (lambda t: t.assign(part=t.level > 0.6), "part", "same method and stratum"),
+        (lambda t: t.drop(index=13), None, "row 1, the case lacks one of the levels 0.5, 0.8, 0.95"),
+        (lambda t: t.assign(part=t.level > 0.6), "part", "in its method and stratum"),
         (lambda t: t.drop(columns="case"), None, "Add a column 'case'"),
-        (lambda t: t.assign(median=t["median"].where(t.case != 2)), None, "row 2 has no finite median"),
-        (lambda t: t.assign(median=t["median"] + t.level), None, "two different medians"),
+        (
+            lambda t: t.assign(median=t["median"].where(t.case != 2)),
+            None,
+            "row 2, the case has no finite median",
+        ),
+        (
+            lambda t: t.assign(median=t["median"] + t.level),
+            None,
+            "row 0 and row 24, one case has two medians",
+        ),
         (lambda t: t, ["ward", "level"], "adds up the levels"),
     ],
 )

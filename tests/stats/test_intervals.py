@@ -53,10 +53,10 @@ def test_small_integer_types_do_not_wrap_around():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (([1, np.nan], [0, 0], [2, 2]), "observed is missing .* position 1"),
-        (([1, 1], [0, None], [2, 2]), "lower is missing .* position 1"),
-        ((np.ma.array([1, 1], mask=[0, 1]), 0, 2), "observed is missing .* position 1"),
-        (([1, 1], [0], [2, 2]), "observed has 2, lower has 1"),
+        (([1, np.nan], [0, 0], [2, 2]), "position 1, observed is missing"),
+        (([1, 1], [0, None], [2, 2]), "position 1, lower is missing"),
+        ((np.ma.array([1, 1], mask=[0, 1]), 0, 2), "position 1, observed is missing"),
+        (([1, 1], [0], [2, 2]), r"observed has shape \(2,\), lower has shape \(1,\)"),
         ((np.ones((2, 1)), [0, 0], [2, 2]), r"shape \(2, 1\)"),
         ((pd.Series([1, 2]), pd.Series([0, 0], index=[1, 0]), 3), "different indexes"),
         (([], [], []), "empty"),

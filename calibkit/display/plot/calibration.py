@@ -1,20 +1,19 @@
 """Figures of the whole forecast: coverage against level, and histograms of the PIT and of z."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from scipy.special import ndtr
 
-from ...forecasts.diagnostics import Sample as Sample
-from ...forecasts.diagnostics import pit_samples, validate_cases, z_samples
-from ...forecasts.summary import summarize_checked
-from ...forecasts.table import validate
-from ...stats.arrays import Floats
+from ...forecasts.censoring import has_limits
+from ...forecasts.columns import numbers
+from ...forecasts.diagnostics import each_case_once, pit_of, z_of
+from ...forecasts.summary import summarize
+from ...forecasts.table import Forecasts, validate
+from ...stats.arrays import Floats, Ints
 from ...stats.diagnostics import BAND_CONFIDENCE, Histogram, histogram
 from ..words import distinct, label, level_text, short
 from .style import INK, MISS, NOMINAL, ORANGE, SERIES, SKY, axes, bars, frame, plain, segments
@@ -24,6 +23,17 @@ BAND = "#D9D9D9"
 FINE_BINS_FROM = 1000  # cases; a smaller sample gets 10 PIT bins, not 20
 
 
+class Sample(NamedTuple):
+    """One method's cases: their z or PIT, and their patients' codes if the table names patients.
+
+    With a limit of quantification, `floor` is the z of each case's limit, and z is NaN below it.
+    """
+
+    values: Floats
+    patient: Ints | None = None
+    floor: Floats | None = None
+
+
 def calibration_curve(forecasts: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Observed against nominal coverage at each of the table's levels, with one curve per method.
 
@@ -31,15 +41,15 @@ def calibration_curve(forecasts: pd.DataFrame, *, ax: Axes | None = None) -> Axe
     censored outcomes leave cases undecided, a bar reaches down to the limit with all of those missed.
     """
     checked = validate(forecasts)
-    summary = summarize_checked(checked)
+    summary = summarize(checked)
     labels = summary.get("method", np.zeros(len(summary)))
     methods = list(summary.groupby(labels, dropna=False, observed=True))
     if len(methods) > len(SERIES):
         raise ValueError(f"{len(methods)} methods are too many to draw (at most {len(SERIES)}). Select some.")
     low, remarks = summary["coverage_low"], []
-    if checked.undecided is not None and checked.undecided.any():
+    if checked.undecided.any():
         all_missed = np.where(checked.undecided, checked.lower - 1, checked.observed)
-        low = summarize_checked(replace(checked, observed=all_missed))["coverage_low"]
+        low = summarize(replace(checked, observed=all_missed))["coverage_low"]
         remarks.append("Bars allow for censoring")
     if checked.patient is None:
         remarks.append("Cases taken as independent")
@@ -76,11 +86,11 @@ def pit_histogram(forecasts: pd.DataFrame, *, top: float | None = None, ax: Axes
     To compare histograms, give them the same `top`, the share at which the scale ends, or Axes that
     share their y axis.
     """
-    return _one_method(partial(draw_pit, top=top), ax, pit_samples(validate_cases(forecasts)), "a pit")
+    return _one_method(forecasts, "PIT", top, ax)
 
 
 def draw_pit(ax: Axes, sample: Sample, *, top: float | None = None) -> Histogram:
-    """`pit_histogram` for one of `pit_samples`. A bar taller than `top` is cut off under an arrowhead."""
+    """`pit_histogram` from arrays. A bar taller than `top` is cut off under an arrowhead."""
     edges = np.linspace(0, 1, 11 if len(sample.values) < FINE_BINS_FROM else 21).round(2)
     result = histogram(sample.values, edges, np.diff(edges), sample.patient)
     _draw_histogram(ax, edges, result, top)
@@ -95,11 +105,11 @@ def z_histogram(forecasts: pd.DataFrame, *, top: float | None = None, ax: Axes |
     can leave it and be calibrated. Censored outcomes have no z, so they are in no bar, and the band
     is lowered by what the forecasts put under the limit. `top` is as in `pit_histogram`.
     """
-    return _one_method(partial(draw_z, top=top), ax, z_samples(validate_cases(forecasts)), "a mean and an sd")
+    return _one_method(forecasts, "z", top, ax)
 
 
 def draw_z(ax: Axes, sample: Sample, *, top: float | None = None) -> Histogram:
-    """`z_histogram` for one of `z_samples`. A bar taller than `top` is cut off under an arrowhead."""
+    """`z_histogram` from arrays. A bar taller than `top` is cut off under an arrowhead."""
     edges = np.r_[-np.inf, Z_EDGES[1:-1], np.inf]
     under_limit = 0 if sample.floor is None else ndtr(sample.floor)
     expected = np.diff([np.maximum(ndtr(edge), under_limit).mean() for edge in edges])
@@ -155,12 +165,28 @@ def _columns(ax: Any) -> int:
     return int(np.clip(inches / (0.5 + 0.065 * longest), 1, 4))
 
 
-def _one_method(
-    draw: Callable[[Axes, Sample], Histogram], ax: Axes | None, samples: dict[Any, Sample], needed: str
-) -> Axes:
+def samples_of(forecasts: Forecasts, kind: str) -> dict[Any, Sample]:
+    """The "PIT" or "z" of each method that has any. Without a method column, the key is None."""
+    checked = each_case_once(forecasts, ["pit"] if kind == "PIT" else ["mean", "sd"])
+    values, floor = pit_of(checked) if kind == "PIT" else z_of(checked), None
+    known, methods = ~np.isnan(values), checked.groups()
+    if kind == "z" and has_limits(checked.frame):
+        if (checked.side < 0).any():
+            raise ValueError("This figure's band cannot allow for an upper limit. Draw the PIT instead.")
+        limit, mean, sd = (numbers(checked.frame, name) for name in ("lloq", "mean", "sd"))
+        values, floor = np.where(checked.side, np.nan, values), np.fmax((limit - mean) / sd, -np.inf)
+    columns: Any = values, checked.patient and checked.patient.codes, floor
+    return {
+        method: Sample._make(None if column is None else column[rows[known[rows]]] for column in columns)
+        for method, rows in zip(methods.keys.get("method", [None]), methods.members(), strict=True)
+        if known[rows].any()
+    }
+
+
+def _one_method(forecasts: pd.DataFrame, kind: str, top: float | None, ax: Axes | None) -> Axes:
     """Draw the only sample, under the name of its method unless the Axes have a title."""
-    if not samples:
-        raise ValueError(f"No case has both an outcome and {needed}, so there is nothing to draw.")
+    if not (samples := samples_of(forecasts, kind)):
+        raise ValueError(f"No case has both an outcome and a {kind}, so there is nothing to draw.")
     if len(samples) > 1:
         raise ValueError(
             f"This figure shows one method, and the table has {len(samples)}. Select the rows first, as in "
@@ -168,5 +194,5 @@ def _one_method(
         )
     ((method, sample),) = samples.items()
     ax = ax or axes()
-    draw(ax, sample)
+    (draw_pit if kind == "PIT" else draw_z)(ax, sample, top=top)
     return ax if method is None or ax.get_title("left") else frame(ax, title=short(method, 30))

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from ...forecasts.table import Checked, validate
-from ...stats.intervals import covered
+from ...stats.intervals import covered, score_parts
 from ..words import level_text, with_unit
 from .style import AMBER, HIT, INK, MISS, ORANGE, SKY, axes, bars, frame, segments
 
@@ -42,10 +42,11 @@ def draw_intervals(ax: Axes, observed: Any, lower: Any, upper: Any, level: float
 def score_components(forecasts: pd.DataFrame, *, level: float | None = None, ax: Axes | None = None) -> Axes:
     """Each case's interval score as a bar: the width, and on top of it the penalty for a miss."""
     checked = _one_series(forecasts, level)
-    if np.isinf(checked.parts.score).any():
+    if np.isinf(checked.score).any():
         raise ValueError("An interval with an infinite bound has an infinite score, which cannot be drawn.")
     ax = ax or axes()
-    width, below, above = (np.where(checked.usable, part, 0) for part in checked.parts)
+    parts = score_parts(*checked.scaled, level=checked.level, check=False)
+    width, below, above = (np.where(checked.usable, part, 0) for part in parts)
     draw_score_parts(ax, width, below, above)
     top = (width + below + above).max()
     return _case_frame(ax, checked, "Interval score", ylim=(0, 1.12 * top or 1))

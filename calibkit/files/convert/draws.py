@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ...forecasts.columns import as_frame, as_names, place
+from ...forecasts.censoring import recorded_outcomes
+from ...forecasts.columns import as_frame, as_names, place, refuse_rows
 from ...forecasts.origin import remember
 from ...forecasts.roles import QUANTILE_ROWS
 from ...stats.arrays import Floats, Ints, as_levels
-from ..prepare import named, prepare
-from .cases import MADE, Levels, as_converted, as_table, is_table, recorded, stack_levels
+from ..prepare import as_choices, named, prepare
+from .cases import MADE, Levels, as_converted, as_table, is_table, stack_levels
 from .long import by_row_order, draw_numbers, one_table, two_tables, value_column
 from .matrix import as_matrix
 
@@ -68,7 +69,7 @@ def from_draws(
     if not is_table(observed) and hasattr(observed, "dims"):  # an xarray
         observed = cast(Any, observed).to_series()
     table = as_frame(observed) if is_table(observed) else as_table(observed=observed)
-    columns, keys = dict(columns or {}), as_names(on)
+    columns, keys = as_choices(columns), as_names(on)
     value = columns.pop("predicted", value)
     if draws is None:
         columns["predicted"] = value_column(table, value, beside_outcomes=True)
@@ -77,11 +78,10 @@ def from_draws(
         table, draws, keys = by_row_order(table, as_frame(draws), keys, value)
     without = [*MADE, *(["quantile_level"] if draws is None else QUANTILE_ROWS)]
     table = prepare(*named(table, columns), without=without, lloq=lloq, mdv=mdv, held_out=held_out)
-    if draws is None:
-        cases, keys, values, owner = one_table(table, keys or ["case"])
-        blocks = _blocks(values, owner, len(cases))
-    elif is_long:
-        cases, keys, values, owner = two_tables(table, as_frame(draws), keys, value)
+    if draws is None or is_long:
+        cases, keys, values, owner = (
+            two_tables(table, as_frame(draws), keys, value) if is_long else one_table(table, keys)
+        )
         blocks = _blocks(values, owner, len(cases))
     else:
         matrix = as_matrix(table, draws, labelled=isinstance(observed, pd.Series | pd.DataFrame))
@@ -90,7 +90,7 @@ def from_draws(
 
     p = np.array([0.5, *((1 + side * value) / 2 for value in levels for side in (-1, 1))])
     quantiles, (mean, sd, under, up_to) = np.empty((len(p), len(cases))), np.empty((4, len(cases)))
-    outcome = recorded(cases)
+    outcome = recorded_outcomes(cases)[0]
     for rows, block in blocks:
         block, m = np.sort(block, axis=1), block.shape[1]
         _check_draws(cases, rows, block, levels[-1])
@@ -101,11 +101,11 @@ def from_draws(
         # An outcome has m + 1 possible ranks, all equally likely if the forecast is right.
         under[rows] = (block < outcome[rows, None]).sum(axis=1) / (m + 1)
         up_to[rows] = ((block <= outcome[rows, None]).sum(axis=1) + 1) / (m + 1)
-    if isinstance(draws, pd.DataFrame) and draw_numbers(draws) and (flat := sd <= 1e-12 * np.abs(mean)).any():
-        raise ValueError(
-            f"For the case at {place(cases, int(flat.argmax()))}, every replicate has the same value, so it "
-            "was not simulated. Simulate it as an observation (EVID 0, MDV 0), with residual error."
+    if isinstance(draws, pd.DataFrame) and draw_numbers(draws):
+        fault = (
+            "all replicates are equal, so the case was not simulated. Give it EVID 0 and MDV 0, and an error."
         )
+        refuse_rows(cases, sd <= 1e-12 * np.abs(mean), fault)
     from ...stats.diagnostics import randomized_pit  # not at the top: it loads scipy
 
     # pit_values randomizes censored outcomes again with seed 0, and must not meet the same numbers.

@@ -5,17 +5,17 @@ import re
 import numpy as np
 import pandas as pd
 
-from ...forecasts.apart import times
-from ...forecasts.columns import as_frame, column_named, key_text, numbers, place
-from ...forecasts.groups import key_codes
-from ...forecasts.origin import remember, stored
+from ...forecasts.cases import times
+from ...forecasts.columns import as_frame, column_named, key_text, numbers, one_per_case, place, require
+from ...forecasts.groups import key_groups
+from ...forecasts.origin import origin, remember
 from ...forecasts.roles import ROLES, endpoints, find_roles, listed, matching, option, parse_names
 from ...stats.arrays import Floats, Ints
+from ...stats.groups import Groups
 from ..events import dose_rows
-from ..join import constant_columns, key_columns, match, new_columns
+from ..join import constant_columns, match, new_columns
 from ..labels import one_spelling
 from ..prepare import as_numbers
-from .cases import one_outcome
 
 Matched = tuple[pd.DataFrame, list[str], Floats, Ints]  # forecasts, their key, the draws, and each one's row
 Keyed = tuple[pd.DataFrame, pd.DataFrame, list[str]]  # outcomes, draws, and the key that they share
@@ -67,7 +67,7 @@ def _repeats_rows(table: pd.DataFrame, draws: pd.DataFrame, on: list[str], value
     names = [name for name in draws.columns if name != value_column(draws, value)]
     shared = [name for name in names if column_named(table, name) in table]
     row = np.arange(len(table))
-    fixed = constant_columns(draws[shared], np.resize(row, len(draws)), row)
+    fixed = constant_columns(draws[shared], Groups(np.resize(row, len(draws)), len(table)))
     needed = {column_named(draws, name) for name in ("patient", *times(draws))} & set(shared)
     if not fixed or not needed | {column_named(draws, name) for name in on} <= set(fixed):
         return False
@@ -80,13 +80,14 @@ def _repeats_rows(table: pd.DataFrame, draws: pd.DataFrame, on: list[str], value
 
 def one_table(table: pd.DataFrame, on: list[str]) -> Matched:
     """A prepared table that repeats the outcome beside each draw."""
-    keys, owner, first = _forecasts(table, [*on, *endpoints(table.columns)], "predicted")
-    kept = constant_columns(table.drop(columns=["predicted", "observed"]), owner, first)
+    keys, forecasts = _forecasts(table, [*(on or ["case"]), *endpoints(table.columns)], "predicted")
+    kept = constant_columns(table.drop(columns=["predicted", "observed"]), forecasts)
     if "patient" in table and "patient" not in kept:
-        heading = stored(table).roles["patient"]
+        heading = origin(table).roles["patient"]
         raise ValueError(f"One case has draws for several patients. Add on={heading!r} to the key.")
-    cases = table[kept].take(first).assign(observed=one_outcome(table, keys, owner))
-    return _described(cases, table, table, "predicted"), keys, numbers(table, "predicted"), owner
+    outcomes = one_per_case(table, forecasts, "outcome", numbers(table, "observed"), keys)
+    cases = table[kept].take(forecasts.first).assign(observed=outcomes)
+    return _described(cases, table, table, "predicted"), keys, numbers(table, "predicted"), forecasts.codes
 
 
 def two_tables(table: pd.DataFrame, draws: pd.DataFrame, on: list[str], value: str) -> Matched:
@@ -99,14 +100,12 @@ def two_tables(table: pd.DataFrame, draws: pd.DataFrame, on: list[str], value: s
         on += ["method"] if "method" in table else []
     on = on + [name for name in endpoints(draws.columns) if column_named(table, name) in table]
     values = as_numbers(draws, value, "predicted")[0]
-    if (dose := dose_rows(draws, values)).any():
-        draws, values = draws[~dose], values[~dose]
-    blank = draws[key_columns(draws, on)].isna().any(axis=1).to_numpy()
-    if blank.any():
-        draws, values = draws[~blank], values[~blank]
-    own, forecast, first = _forecasts(as_frame(draws), on, value)
-    rows, matched = match(table, draws.take(first), on, "has no draws")
-    keys = key_columns(table, on)
+    dose, blank = dose_rows(draws, values), draws[require(draws, on)].isna().any(axis=1).to_numpy()
+    if (gone := dose | blank).any():
+        draws, values = draws[~gone], values[~gone]
+    own, forecasts = _forecasts(as_frame(draws), on, value)
+    rows, matched = match(table, draws.take(forecasts.first), on, "has no draws")
+    keys = require(table, on)
     if (twice := pd.Index(matched).duplicated()).any():
         i = rows[twice.argmax()]
         raise ValueError(
@@ -115,41 +114,41 @@ def two_tables(table: pd.DataFrame, draws: pd.DataFrame, on: list[str], value: s
         )
     roles = [None, "endpoint"] if "patient" in table else [None, "endpoint", "patient"]
     new = new_columns(table, draws.drop(columns=[value, *own, *draw_numbers(draws)]), roles)
-    new = constant_columns(draws[new], forecast, first) + (["method"] if method else [])
-    cases = table.take(rows).assign(**{name: draws[name].array.take(first[matched]) for name in new})
-    row = np.full(len(first), -1)
-    row[matched] = np.arange(len(matched))
-    owner = row[forecast]
-    lost = {"draws with a blank key": blank.sum(), "draws of no outcome that is judged": (owner < 0).sum()}
-    remember(table, left_out=lost)
-    if len(matched) < len(first):
+    new = constant_columns(draws[new], forecasts) + (["method"] if method else [])
+    cases = table.take(rows).assign(
+        **{name: draws[name].array.take(forecasts.first[matched]) for name in new}
+    )
+    owner = pd.Index(matched).get_indexer(pd.RangeIndex(forecasts.size))[forecasts.codes]
+    remember(table, left_out={"draws with a blank key": (blank & ~dose).sum()})
+    if len(matched) < forecasts.size:
+        remember(table, left_out={"draws of no outcome that is judged": (owner < 0).sum()})
         values, owner = values[owner >= 0], owner[owner >= 0]
     return _described(cases, table, draws, value), keys, values, owner
 
 
 def _described(cases: pd.DataFrame, table: pd.DataFrame, draws: pd.DataFrame, value: str) -> pd.DataFrame:
-    facts = stored(draws)
+    facts = origin(draws)
     source = f"the draws in {facts.roles.get(value, value)}" + (f" of {facts.file}" if facts.file else "")
     varying = new_columns(cases, draws, [None])  # those that are constant have been added
     return remember(cases, table, roles={"lower": source, "upper": source}, varying=varying)
 
 
-def _forecasts(draws: pd.DataFrame, on: list[str], value: str) -> tuple[list[str], Ints, Ints]:
-    """The key of a forecast in a long table, each draw's forecast, and each forecast's first draw."""
-    keys = key_columns(draws, [*on, "method"] if "method" in draws else on)
-    forecast, first = _repeating(draws, keys) or key_codes(draws, keys)
+def _forecasts(draws: pd.DataFrame, on: list[str], value: str) -> tuple[list[str], Groups]:
+    """The key of a forecast in a long table, and the draws of each forecast."""
+    keys = require(draws, [*on, "method"] if "method" in draws else on)
+    forecasts = _repeating(draws, keys) or key_groups(draws, keys)
     if counters := [name for name in draw_numbers(draws) if name not in (value, *keys)]:
-        _check_numbered_once(draws, keys, counters, forecast)
-        return keys, forecast, first
+        _check_numbered_once(draws, keys, counters, forecasts.codes)
+        return keys, forecasts
     labels = [name for name in draws if draws[name].dtype.kind == "O" or name in endpoints([name])]
-    settled = [value, "patient", *keys, *constant_columns(draws[labels], forecast, first)]
+    settled = [value, "patient", *keys, *constant_columns(draws[labels], forecasts)]
     for name in labels:  # a label with nearly as many values as a case has draws only numbers them
-        if name not in settled and draws[name].nunique() < len(draws) / len(first) / 2:
+        if name not in settled and draws[name].nunique() < len(draws) / forecasts.size / 2:
             raise ValueError(
                 f"The draws of one case differ in {name!r}, and are not to be pooled. Keep one value of it, "
                 "call the column 'method', or drop it."
             )
-    return keys, forecast, first
+    return keys, forecasts
 
 
 def _check_numbered_once(draws: pd.DataFrame, keys: list[str], counters: list[str], forecast: Ints) -> None:
@@ -168,8 +167,8 @@ def _check_numbered_once(draws: pd.DataFrame, keys: list[str], counters: list[st
         )
 
 
-def _repeating(draws: pd.DataFrame, keys: list[str]) -> tuple[Ints, Ints] | None:
-    """`key_codes` at a fraction of the cost, if each replicate repeats the first, as simulators write."""
+def _repeating(draws: pd.DataFrame, keys: list[str]) -> Groups | None:
+    """`key_groups` at a fraction of the cost, if each replicate repeats the first, as simulators write."""
     if any(draws[name].dtype.kind not in "iuf" for name in keys):
         return None
     values = [draws[name].to_numpy() for name in keys]
@@ -177,5 +176,5 @@ def _repeating(draws: pd.DataFrame, keys: list[str]) -> tuple[Ints, Ints] | None
     size = int(again.argmax()) + 1 if again.any() else len(draws)
     if len(draws) % size or not all((column.reshape(-1, size) == column[:size]).all() for column in values):
         return None
-    codes, first = key_codes(draws[:size], keys)
-    return np.tile(codes, len(draws) // size), first
+    once = key_groups(draws[:size], keys)
+    return Groups(np.tile(once.codes, len(draws) // size), once.size)

@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ...forecasts.columns import as_frame, numbers, place
-from ...forecasts.origin import remember, stored
-from ...forecasts.roles import QUANTILE_ROWS, listed
+from ...forecasts.censoring import recorded_outcomes
+from ...forecasts.columns import as_frame, numbers, refuse_rows, require
+from ...forecasts.origin import origin, remember
+from ...forecasts.roles import QUANTILE_ROWS
 from ...stats.arrays import as_levels
-from ..prepare import named, prepare
-from .cases import Levels, as_converted, as_table, is_table, recorded, stack_levels
+from ..prepare import as_choices, named, prepare
+from .cases import Levels, as_converted, as_table, is_table, stack_levels
 
 RESIDUAL_ONLY = (
-    "Such an interval leaves out the uncertainty of the patient's parameters, so expect it to be too "
-    "narrow, most of all after few samples."
+    "An error model alone leaves out the uncertainty of the patient's parameters, so expect the intervals to "
+    "be too narrow, most of all after few samples."
 )
 FITTED = (
     "Nothing in the table shows that {} was made without the sample that it predicts. If it was fitted to "
@@ -84,29 +85,24 @@ def from_normal(
         raise ValueError("Give mean and sd beside the outcomes, or one table with observed, mean and sd.")
     else:
         table = as_table(observed=observed, mean=mean, **({} if chosen else {"sd": sd}))
-    table, names = named(table, {**(columns or {}), **chosen})
+    table, names = named(table, as_choices(columns) | chosen)
     without = ["lower", "upper", "level", "median", "pit", *QUANTILE_ROWS]
     table = prepare(table, names, without=without, lloq=lloq, mdv=mdv, held_out=held_out)
-    if absent := [role for role in ("mean", "sd") if role not in table and role not in chosen]:
-        remedy = ", or give an error model, such as additive=1" if absent[0] == "sd" else ""
-        raise ValueError(
-            f"The table has no column {absent[0]!r}. {listed(names)} Name it with {absent[0]}='NAME'{remedy}."
-        )
+    require(table, ["mean"], " Name it with mean='NAME'.")
+    require(
+        table, {"sd"} - chosen.keys(), " Name it with sd='NAME', or give an error model, as in additive=1."
+    )
 
-    centre, outcome = numbers(table, "mean"), recorded(table)
+    centre, outcome = numbers(table, "mean"), recorded_outcomes(table)[0]
     if additive is not None or proportional is not None:
         parts = additive or 0.0, (proportional or 0.0) * np.abs(centre)
         spread = np.hypot(*parts) if combine == "variances" else parts[0] + parts[1]
     else:
         spread = numbers(table, "sd") if "sd" in table else np.full(len(table), lognormal or sd, dtype=float)
     wrong = (spread <= 0) | np.isinf(spread) | np.isinf(centre) | (bool(lognormal) & (centre <= 0))
-    if wrong.any():
-        i = int(wrong.argmax())
-        remedy = " Remove samples before the first dose, or use an additive error." if centre[i] == 0 else ""
-        raise ValueError(
-            f"At {place(table, i)}, mean is {centre[i]:g} and sd is {spread[i]:g}. "
-            f"Both must be finite, and {'both' if lognormal else 'sd'} above 0.{remedy}"
-        )
+    fault = "mean is {:g} and sd is {:g}. Both must be finite, and {} above 0."
+    remedy = " Remove samples before the first dose, or use an additive error." if 0 in centre[wrong] else ""
+    refuse_rows(table, wrong, fault + remedy, centre, spread, "both" if lognormal else "sd")
     z = {value: ndtri((1 + value) / 2) for value in sorted(as_levels(level))}
     if lognormal:
         with np.errstate(divide="ignore"):
@@ -117,9 +113,9 @@ def from_normal(
         table = table.assign(median=centre, sd=spread, pit=ndtr((outcome - centre) / spread))
         bounds = {p: (centre - z[p] * spread, centre + z[p] * spread) for p in z}
 
-    heading = stored(table).roles["mean"]
-    assumed = [f"The intervals are {model}, around {heading}. {RESIDUAL_ONLY}"] if model else []
-    if not stored(table).held_out:
+    heading = origin(table).roles["mean"]
+    assumed = [f"The intervals are {model}, around {heading}.", RESIDUAL_ONLY] if model else []
+    if not origin(table).held_out:
         assumed.append(FITTED.format(heading))
     remember(table, roles={"median": heading} if lognormal else {}, assumed=assumed)
     return as_converted(stack_levels(table, bounds))

@@ -5,13 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from ...forecasts.columns import as_frame, key_text, numbers, place, require
-from ...forecasts.groups import key_codes
-from ...forecasts.origin import remember, stored
+from ...forecasts.columns import as_frame, key_text, numbers, one_per_case, place, refuse_rows, require
+from ...forecasts.groups import key_groups
+from ...forecasts.origin import origin, remember
 from ...forecasts.table import LEVEL_DECIMALS
-from ...stats.arrays import probability
-from ..prepare import named, prepare
-from .cases import PER_METHOD, as_converted, one_outcome, with_case
+from ..prepare import as_choices, named, prepare
+from .cases import PER_METHOD, as_converted, with_case
 
 STEPS = 2 * 10**LEVEL_DECIMALS  # quantile levels are compared as whole multiples of 1 / STEPS
 NOT_KEYS = ("observed", "quantile_level", "predicted", "lloq", "uloq", "censored", "lower", "upper", "level")
@@ -37,8 +36,7 @@ def from_quantiles(
       case  observed  median  lower  upper  level
     0    a       5.0     4.0    2.0    9.0    0.9
     """
-    table = quantile_rows(as_frame(table))
-    table, names = named(table, columns)
+    table, names = named(quantile_rows(as_frame(table)), as_choices(columns))
     table = prepare(table, names, without=["lower", "upper", "level"], lloq=lloq, mdv=mdv)
     return as_converted(pair_quantiles(table))
 
@@ -57,13 +55,14 @@ def pair_quantiles(table: pd.DataFrame) -> pd.DataFrame:
     require(table, ["observed", "quantile_level", "predicted"])
     identity = [name for name in table if name not in NOT_KEYS + PER_METHOD] or ["observed"]
     keys = identity + (["method"] if "method" in table else [])
-    forecast, first = key_codes(table, keys)
+    forecasts = key_groups(table, keys)
     p, predicted = numbers(table, "quantile_level"), numbers(table, "predicted")
-    if not (valid := (p > 0) & (p < 1)).all():
-        probability(p[valid.argmin()], f"At {place(table, int(valid.argmin()))}, quantile_level")
-    outcome = one_outcome(table, keys, forecast)
+    refuse_rows(
+        table, ~((p > 0) & (p < 1)), "quantile_level is {:g}, not between 0 and 1. For 10%, write 0.1.", p
+    )
+    outcome = one_per_case(table, forecasts, "outcome", numbers(table, "observed"), keys)
 
-    step = np.rint(p * STEPS).astype(np.int64)
+    forecast, step = forecasts.codes, np.rint(p * STEPS).astype(np.int64)
     slots = pd.Index(forecast * (STEPS + 1) + step)
     if not slots.is_unique:
         i = int(slots.duplicated().argmax())
@@ -73,7 +72,7 @@ def pair_quantiles(table: pd.DataFrame) -> pd.DataFrame:
         )
     partner = slots.get_indexer(pd.Index(forecast * (STEPS + 1) + STEPS - step))
     middle, low = 2 * step == STEPS, 2 * step < STEPS
-    lonely = (partner < 0) | (middle & (np.bincount(forecast)[forecast] == 1))
+    lonely = (partner < 0) | (middle & (forecasts.count[forecast] == 1))
     if lonely.any():
         i = int(lonely.argmax())
         absent = 1 - p[(partner < 0) & (forecast == forecast[i])]
@@ -84,13 +83,13 @@ def pair_quantiles(table: pd.DataFrame) -> pd.DataFrame:
             "A central interval needs the quantiles at both p and 1 - p, in rows whose other columns agree."
         )
 
-    cases = table.take(first).drop(columns=["quantile_level", "predicted"]).assign(observed=outcome)
+    cases = table.take(forecasts.first).drop(columns=["quantile_level", "predicted"]).assign(observed=outcome)
     if middle.any():
         cases["median"] = pd.Series(predicted).where(middle).groupby(forecast).first().to_numpy()
     intervals = cases.take(forecast[low]).set_axis(table.index[low])
     intervals = intervals.assign(
         lower=predicted[low], upper=predicted[partner[low]], level=(STEPS - 2 * step[low]) / STEPS
     )
-    behind = stored(table).roles
+    behind = origin(table).roles
     rows = f"{behind['predicted']} at each {behind['quantile_level']}"
     return with_case(remember(intervals, table, roles={"lower": rows, "upper": rows}), identity)

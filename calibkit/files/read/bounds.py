@@ -1,12 +1,13 @@
 """A table that holds its own intervals."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...forecasts.columns import numbers, place
-from ...forecasts.origin import remember, stored
+from ...forecasts.columns import numbers, refuse_rows
+from ...forecasts.origin import origin, remember
 from ...forecasts.roles import Name, listed, matching, option
 from ...stats.arrays import Floats
 from ..convert.cases import as_forecasts, stack_levels
@@ -19,18 +20,12 @@ PREDICTIONS = ("ipred", "ipre", "indivpred_mode", "pred", "poppred", "predicted"
 
 
 def from_bounds(
-    table: pd.DataFrame,
-    *,
-    level: float | None,
-    columns: Mapping[str, str] | None,
-    held_out: str | None,
-    mdv: str | None,
-    lloq: float | None,
+    table: pd.DataFrame, file: str, level: float | None, columns: Mapping[str, str], **options: Any
 ) -> pd.DataFrame:
-    """A table that holds intervals, in any layout, as a forecast table."""
-    table, names = named(table, columns, in_file=table.index.name == "line")
+    """A table that holds intervals, in any layout, as a forecast table. `options` are for `prepare`."""
+    table, names = named(table, columns)
     if (layout := find_layout(names)) is None:
-        raise ValueError(_no_intervals(table, names, columns or {}))
+        raise ValueError(_no_intervals(table, file, names, columns))
     wide, unused = layout
     bounds = [heading for pairs in wide.values() for pair in pairs.values() for heading in pair]
     halves = [heading for heading, name in names.items() if (name.role, name.share) == ("quantile", 0.5)]
@@ -38,9 +33,9 @@ def from_bounds(
         names[halves[0]] = names[halves[0]]._replace(role="median")
     if not wide and "level" in unused:
         table = quantile_rows(table)
-    table = prepare(table, names, without=unused, bounds=bounds, lloq=lloq, mdv=mdv, held_out=held_out)
+    table = prepare(table, names, without=unused, bounds=bounds, **options)
     if "level" in table:
-        table["level"] = _as_shares(table, stored(table).roles["level"])
+        table["level"] = _as_shares(table, origin(table).roles["level"])
     if wide:
         table = _from_wide(table, wide, bounds)
     elif "level" in unused:
@@ -54,11 +49,12 @@ def from_bounds(
     return as_forecasts(table, level)
 
 
-def _no_intervals(table: pd.DataFrame, names: Mapping[str, Name], columns: Mapping[str, str]) -> str:
+def _no_intervals(
+    table: pd.DataFrame, file: str, names: Mapping[str, Name], columns: Mapping[str, str]
+) -> str:
     """A refusal with the calls that would make intervals. Capitals stand for what only the user knows."""
     roles = {name.role: heading for heading, name in reversed(list(names.items()))}
     absent = [role for role in ("lower", "upper") if role not in roles]
-    file = stored(table).path or "FILE"
     on = [*filter(None, [roles.get("case") or roles.get("patient")]), *matching("time", names)] or ["KEY"]
     chosen = ({} if "observed" in roles else {"observed": "NAME"}) | dict(columns)
     start = f"{file!r}, {option(**chosen)}" if chosen else repr(file)
@@ -81,14 +77,10 @@ def _as_shares(frame: pd.DataFrame, heading: str) -> Floats:
     """The levels, with 90 as 0.9. In a clinic a "level" may also be a concentration, which is refused."""
     level = numbers(frame, "level")
     percent = (level > 1) & (level < 100)
-    low = np.flatnonzero(percent & (level < 50))
-    if len(odd := low[level[low].round(4) % 5 != 0]):
-        value = level[odd[0]]
-        raise ValueError(
-            f"At {place(frame, odd[0])}, {heading} is {value:g}, an unlikely level for an interval. If you "
-            f"mean it, write {value:g}%. If these are drug levels, set them aside: {option(level='')}."
-        )
-    return np.where(percent, level / 100, level) if percent.any() else level
+    odd = percent & (level < 50) & (level.round(4) % 5 != 0) if percent.any() else percent
+    fault = "{0} is {1:g}, an unlikely level. If you mean it, write {1:g}%. Set drug levels aside with {2}."
+    refuse_rows(frame, odd, fault, heading, level, option(level=""))
+    return np.where(percent, level / 100, level)
 
 
 def _from_wide(table: pd.DataFrame, wide: Mapping[str, Pairs], headings: list[str]) -> pd.DataFrame:

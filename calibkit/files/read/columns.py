@@ -9,12 +9,13 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from ...forecasts.groups import first_of
-from ...forecasts.origin import remember
-from ...forecasts.roles import LABELS, Name, parse_name, parse_names
+from ...forecasts.origin import remember, without_lines
+from ...forecasts.roles import LABELS, Name, matching, parse_name
 from ...stats.arrays import Ints
+from ...stats.groups import Groups
 from ..cells import FORTRAN, MISSING, NUMBER, Marks, find_marks, parse_numbers
 from ..labels import parse_labels
+from ..prepare import chosen_names
 from .header import find_header
 from .lines import Body, check_rows, find_body
 from .source import File, load
@@ -47,7 +48,7 @@ def read_table(path: File, *, decimal: str | None = None, sheet: str | None = No
 
 def plain(table: pd.DataFrame) -> pd.DataFrame:
     """A table that came from `parse` as a user expects it: with a default index, and patients as text."""
-    table = table.reset_index(drop=True)
+    table = without_lines(table)
     for name in table.select_dtypes("category"):
         if parse_name(str(name)).role == "patient":
             table[name] = table[name].astype(table[name].cat.categories.dtype)
@@ -61,9 +62,8 @@ def parse(
 
     A table `of_draws` is long, and its keys are matched as numbers, so none that looks like one stays text.
     """
-    data, facts, file = load(path, sheet)
-    header = find_header(data)
-    if header is None:
+    data, name, file = load(path, sheet)
+    if (header := find_header(data)) is None:
         raise ValueError(
             "The file is empty or holds no table. It needs a line of column names and then rows, with "
             "commas, semicolons, tabs or spaces between the cells."
@@ -71,7 +71,8 @@ def parse(
     body = find_body(data, header, file)
     del data
     headings = body.names + [""] * (max(map(len, body.sample)) - len(body.names))
-    names = parse_names(filter(None, headings), columns)
+    own = {role: wanted for role, wanted in columns.items() if not wanted or matching(wanted, headings)}
+    names = chosen_names(filter(None, headings), own)
     parsed, marks = _typed(body, header.separator, headings, names, decimal, of_draws)
 
     table: dict[str, pd.Series] = {}
@@ -93,7 +94,7 @@ def parse(
     if "replicate" not in frame and len(starts := _replicates(frame, body.tables)):
         frame["replicate"] = np.searchsorted(starts, np.arange(len(frame)), side="right") + 1
     left_out = {"lines of comments or totals": body.notes}
-    return remember(frame, left_out=left_out, rows=len(frame), marks=list(marks), path=str(path), **facts)
+    return remember(frame, left_out=left_out, rows=len(frame), marks=list(marks), file=name)
 
 
 def _replicates(frame: pd.DataFrame, tables: list[int]) -> Ints:
@@ -117,14 +118,11 @@ def _typed(
     roles = [names.get(heading, Name()).role for heading in headings]
     samples = [{row[i].strip() for row in body.sample if i < len(row)} for i in range(len(roles))]
     measured = {i for i, role in enumerate(roles) if role not in (None, "endpoint", *LABELS)}
-    marks = find_marks(
-        (cell for i in measured or range(len(roles)) for cell in samples[i]), separator, decimal
-    )
+    marks = find_marks(set().union(*([samples[i] for i in measured] or samples)), separator, decimal)
+    numeric = {i for i, cells in enumerate(samples) if all(map(_is_number, cells - set(MISSING)))}
     direct = measured | {
-        i for i, role in enumerate(roles) if role not in LABELS and _measurements(samples[i])
+        i for i in numeric if of_draws or (roles[i] not in LABELS and _no_labels(samples[i]))
     }
-    if of_draws:
-        direct |= {i for i, cells in enumerate(samples) if all(map(_is_whole, cells)) or _measurements(cells)}
     raw = _read(body, separator, marks, len(roles), direct)
     if mixed := {i for i in direct if raw[i].dtype.kind not in "iuf"}:
         direct -= mixed
@@ -152,21 +150,15 @@ def _is_number(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell) or FORTRAN.fullmatch(cell.lower())) and not CODE.match(cell)
 
 
-def _is_whole(cell: str) -> bool:
-    return cell.removesuffix(".0").isdigit() and _is_number(cell)
-
-
-def _measurements(cells: set[str]) -> bool:
-    """Whether the cells are too many different fractions to be labels, or written as NONMEM writes."""
-    cells = cells - set(MISSING)
-    varied = sum(not cell.isdigit() for cell in cells) > FEW
-    return (varied or any("E+0" in cell for cell in cells)) and all(map(_is_number, cells))
+def _no_labels(numbers: set[str]) -> bool:
+    """Whether these are too many different fractions to be labels, or are written as NONMEM writes."""
+    return sum(not cell.isdigit() for cell in numbers) > FEW or any("E+0" in cell for cell in numbers)
 
 
 def _from_text(column: pd.Series, role: str | None, marks: Marks, measured: bool) -> pd.Series:
     """Numbers if they lose nothing, as 007 would, or 1.10 beside 1.1. Each different cell is read once."""
-    codes = pd.factorize(column.to_numpy())[0]
-    distinct = parse_labels(column.take(first_of(codes)), role)
+    codes, cells = pd.factorize(column.to_numpy())
+    distinct = parse_labels(column.take(Groups(codes, len(cells)).first), role)
     if role == "patient":  # there may be very many, which are then numbered only this once
         distinct = pd.Series(pd.Categorical.from_codes(*pd.factorize(distinct)))
     is_label = role in LABELS and not (role == "case" and distinct.dropna().astype(str).str.isdigit().all())

@@ -7,15 +7,16 @@ from typing import Any
 
 import pandas as pd
 
-from ...forecasts.columns import as_frame, as_names, column_named
-from ...forecasts.groups import key_codes
-from ...forecasts.origin import remember, store_lines, stored
+from ...forecasts.columns import as_frame, as_names, column_named, require
+from ...forecasts.groups import key_groups
+from ...forecasts.origin import origin, remember
 from ..convert import from_draws, from_normal
 from ..convert.long import by_row_order
-from ..join import add_covariates, constant_columns, key_columns
+from ..join import add_covariates, constant_columns
 from ..logged import unlogged
 from ..methods import one_table
-from ..select import Where, select, split_where
+from ..prepare import as_choices
+from ..select import Where, select
 from .bounds import from_bounds
 from .columns import parse, plain
 from .source import File
@@ -89,44 +90,50 @@ def read_forecasts(
         raise ValueError("The error of a logarithm is additive. Give its SD, as in additive=0.3.")
     if logged and lloq is not None and not lloq > 0:
         raise ValueError(f"Give the limit unlogged, as the assay states it; got lloq={lloq!r}.")
-    options: dict[str, Any] = {
-        "held_out": held_out,
-        "mdv": mdv,
-        "lloq": log(lloq) if logged and lloq else lloq,
-    }
-    made: dict[str, Any] = {"columns": columns, "level": 0.9 if level is None else level}
+    columns, where, keys = as_choices(columns), as_choices(where, "where"), as_names(on)
+    options: dict[str, Any] = {"columns": columns, "held_out": held_out, "mdv": mdv}
+    options["lloq"] = log(lloq) if logged and lloq else lloq
+    made = 0.9 if level is None else level
+    private = [*columns.get("patient", "").split("+"), columns.get("case", "")]
 
     def opened(source: Any, roles: Any, sheet: str | None = None, of_draws: bool = False) -> pd.DataFrame:
-        if hasattr(source, "columns"):
-            return as_frame(source)
-        return parse(source, roles or {}, decimal, sheet, of_draws=of_draws)
+        return (
+            as_frame(source)
+            if hasattr(source, "columns")
+            else parse(source, roles, decimal, sheet, of_draws=of_draws)
+        )
 
-    def route(table: pd.DataFrame, prediction: str | None) -> pd.DataFrame:
-        if draws is not None:
-            table, later = _from_draws(
-                table, opened(draws, {}, of_draws=True), as_names(on), where, made | options
-            )
+    def route(table: pd.DataFrame, file: str, prediction: str | None) -> pd.DataFrame:
+        now = {name: wanted for name, wanted in where.items() if column_named(table, name) in table}
+        if draws is not None:  # matched by order before any row is left out
+            value = columns.get("predicted", "predicted")
+            table, simulated, key = by_row_order(table, opened(draws, {}, of_draws=True), keys, value)
+            within = _among_draws(simulated, key, where, now)
+            chosen, table = select(simulated, within), select(table, now, private).copy(deep=False)
+            remember(table, left_out={"draws not asked for": len(simulated) - len(chosen)})
+            table, now = from_draws(table, chosen, on=key, level=made, **options), now | within
+        elif model or prediction:
+            table = from_normal(select(table, now, private), prediction, level=made, **model, **options)
         else:
-            now, later = split_where(table, where)
-            table = select(table, now, columns)
-            if model or prediction:
-                table = from_normal(table, prediction, **made, **model, **options)
-            else:
-                table = from_bounds(table, level=level, columns=columns, **options)
+            table = from_bounds(select(table, now, private), file, level, **options)
         table = table.rename(columns={column_named(table, "patient"): "patient"})
         if covariates is not None:
-            table = _with_covariates(table, opened(covariates, {}), as_names(on))
-        return select(unlogged(table, lloq) if logged else table, later)
+            table = _with_covariates(table, opened(covariates, {}), keys)
+        return select(
+            unlogged(table, lloq) if logged else table, {n: where[n] for n in where if n not in now}
+        )
 
     paths: list[Any] = list(path) if isinstance(path, list | tuple) else [path]
     predictions: list[Any] = as_names(mean) or [None]
-    results = []
+    parts = {}
     for source, file in zip(paths, _file_names(paths), strict=True):
-        table = opened(source, _own_columns(columns, draws), sheet)
+        table = opened(source, columns, sheet)
         for prediction in predictions:
             name = ", ".join(filter(None, [file, prediction if len(predictions) > 1 else ""]))
-            results.append((name, route(table, prediction)))
-    return plain(store_lines(one_table(results)))
+            parts[name] = route(table, "FILE" if table is source else str(source), prediction)
+    if len(parts) < len(paths) * len(predictions):
+        raise ValueError("A file or a prediction is given twice. Give each once.")
+    return plain(one_table(parts) if len(parts) > 1 else parts[""])
 
 
 def _file_names(paths: list[Any]) -> list[str]:
@@ -139,38 +146,17 @@ def _file_names(paths: list[Any]) -> list[str]:
     return stems if len(set(stems)) == len(stems) else [Path(path).as_posix() for path in paths]
 
 
-def _own_columns(columns: Any, draws: object) -> Any:
-    """The choices of columns that concern the outcomes' own file, and name one of its headings."""
-    if not isinstance(columns, Mapping):
-        return columns
-    own = {role: name for role, name in columns.items() if role != "predicted" or draws is None}
-    return {role: name for role, name in own.items() if role != "patient" or "+" not in name}
-
-
-def _from_draws(
-    table: pd.DataFrame, draws: pd.DataFrame, on: list[str], where: Where | None, options: dict[str, Any]
-) -> tuple[pd.DataFrame, Where]:
-    """The forecasts, and the conditions that are left for the finished table.
-
-    The join selects by its own keys. A covariate that only the draws have selects whole cases, after it.
-    """
-    value = (options["columns"] or {}).get("predicted", "predicted")
-    table, draws, on = by_row_order(table, draws, on, value)  # before any row is left out
-    now, later = split_where(table, where)
-    asked = {column_named(draws, name): name for name in split_where(draws, where)[0]}
-    keys = key_columns(draws, on)
-    if own := [heading for heading, name in asked.items() if name in later]:
-        keys += constant_columns(draws[own], *key_codes(draws, keys))
-    within = {name: {**now, **later}[name] for heading, name in asked.items() if heading not in keys}
-    chosen = select(draws, within)
-    table = select(table, now, _own_columns(options["columns"], draws))
-    table = remember(table.copy(deep=False), left_out={"draws not asked for": len(draws) - len(chosen)})
-    table = from_draws(table, chosen, on=on, **options)
-    return table, {name: wanted for name, wanted in later.items() if name not in within}
+def _among_draws(draws: pd.DataFrame, on: list[str], where: Where, on_outcomes: Where) -> dict[str, object]:
+    """The conditions that select among a case's draws. One on a key or a covariate selects whole cases."""
+    asked = {column_named(draws, name): name for name in where if column_named(draws, name) in draws}
+    whole = require(draws, on)
+    if own := [heading for heading, name in asked.items() if name not in on_outcomes]:
+        whole += constant_columns(draws[own], key_groups(draws, whole))
+    return {name: where[name] for heading, name in asked.items() if heading not in whole}
 
 
 def _with_covariates(table: pd.DataFrame, further: pd.DataFrame, on: list[str]) -> pd.DataFrame:
-    heading = stored(table).roles.get("patient", "patient")
+    heading = origin(table).roles.get("patient", "patient")
     keys = [heading if column_named(further, heading) in further else "patient", *on]
     shared = [key for key in keys if column_named(further, key) in further]
     return add_covariates(table, further, on=shared or keys)

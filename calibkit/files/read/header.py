@@ -16,7 +16,7 @@ MEASURED = ("observed", "lower", "upper", "quantile", "predicted")
 
 
 class Header(NamedTuple):
-    """The column names, the lines that they take up, and how many of them have a role."""
+    """The column names, the lines that they take up, and how many have a role: -1 if one is a number."""
 
     separator: str
     names: list[str]
@@ -53,37 +53,32 @@ def filled(cells: list[str]) -> list[str]:
 
 
 def find_header(data: bytes) -> Header | None:
-    """The row that looks most like column names, under the separator that suits it best.
-
-    Three known names decide. Then comes a width that fits the rows below, then known names, then words alone.
-    """
+    """Of the rows that could be the column names, the first of those with the most known ones."""
     lines = list(islice(io.BytesIO(data[: 2**20].rpartition(b"\n")[0]), TITLE_ROWS + 20))
-    best, found = None, None
-    for separator in SEPARATORS:
-        rows = [row for row in split(lines, separator) if filled(row.cells)]
-        sizes = [(len(row.cells), len(filled(row.cells))) for row in rows]
-        for i, row in enumerate(rows[: TITLE_ROWS + 1]):
-            if sizes[i][1] < 2:
-                continue
-            words = [cell for cell in filled(row.cells)[:100] if not _is_value(cell)]
-            only_words = len(words) == min(sizes[i][1], 100)
-            known = len({parse_name(word).role for word in words} - {None})
-            if known == 1 and not only_words:  # a row of values, one of which happens to be a name
-                known = 0
-            width, used = map(mode, zip(*(sizes[i + 1 : i + 20] or [(0, 0)]), strict=True))
-            fits = abs(width - len(row.cells)) <= 1 < width and 2 * sizes[i][1] > used
-            delimited = separator != " "  # spaces also split a title into words
-            score = delimited and known > 2, fits, known, only_words, delimited, -row.first_line
-            if best is None or score > best:
-                best, found = score, _header(separator, row, rows[i + 1 : i + 2], known)
-    return found
+    found = [header for separator in SEPARATORS for header in _possible_headers(lines, separator)]
+    return min(found, key=lambda header: (-header.known, header.first_line), default=None)
+
+
+def _possible_headers(lines: list[bytes], separator: str) -> Iterator[Header]:
+    """The rows that are as wide as those below them, and those with three known names."""
+    rows = [row for row in split(lines, separator) if filled(row.cells)]
+    sizes = [(len(row.cells), len(filled(row.cells))) for row in rows]
+    for i, row in enumerate(rows[: TITLE_ROWS + 1]):
+        words = filled(row.cells)[:100]
+        has_values = any(word in MISSING or NUMBER.fullmatch(word) for word in words)
+        known = -1 if has_values else len({parse_name(word).role for word in words} - {None})
+        width, used = map(mode, zip(*(sizes[i + 1 : i + 20] or [(0, 0)]), strict=True))
+        fits = abs(width - len(row.cells)) <= 1 < min(width, len(words)) and 2 * sizes[i][1] > used
+        if fits or (known >= 3 and separator != " "):  # spaces also split a title into words
+            yield _header(separator, row, rows[i + 1 : i + 2], known)
 
 
 def check_header(data: bytes, header: Header, first_row: list[str]) -> None:
     """Refuse to lose a row by taking it for a title or for the names: it has numbers where the rows have."""
     numbers = [bool(NUMBER.fullmatch(cell.strip())) for cell in first_row]
     names = filled(header.names)
-    are_names = header.known or names == [str(i) for i in range(len(names))]  # as pandas heads a matrix
+    numbered = names == [str(i) for i in range(len(names))]  # as pandas heads a matrix
+    are_names = numbered or any(parse_name(name).role for name in names if name.isalpha() and len(name) > 1)
     lines = header.first_line - 1 if are_names else header.last_line
     for row in split(islice(io.BytesIO(data), lines), header.separator):
         alike = numbers == [bool(NUMBER.fullmatch(cell.strip())) for cell in row.cells]
@@ -92,10 +87,6 @@ def check_header(data: bytes, header: Header, first_row: list[str]) -> None:
                 f"Line {row.first_line} looks like a row of values, but no column names fit above it. "
                 "Add or mend the line of names (in NONMEM, use ONEHEADER in place of NOHEADER)."
             )
-
-
-def _is_value(cell: str) -> bool:
-    return cell in MISSING or NUMBER.fullmatch(cell) is not None
 
 
 def _header(separator: str, row: Row, below: list[Row], known: int) -> Header:

@@ -31,12 +31,11 @@ def _open_zip(file: Path, _mode: str) -> IO[bytes]:
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zip": _open_zip}
 
 
-def load(path: File, sheet: str | None) -> tuple[bytes, dict[str, Any], Path | None]:
-    """The text, ending in a line end; what a report should say; and the file, if it holds just that text."""
+def load(path: File, sheet: str | None) -> tuple[bytes, str, Path | None]:
+    """The text, ending in a line end; the file as a report names it; and its path, if it is that text."""
     if not isinstance(path, str | PathLike):
         raise ValueError(f"Expected the path of a file, got {type(path).__name__}.")
-    file = Path(path).expanduser()
-    if not file.exists() or file.is_dir():
+    if not (file := Path(path).expanduser()).exists() or file.is_dir():
         raise ValueError(f"There is no file {file.absolute()}. Check its name and its folder.")
     _check_size(file.stat().st_size)
     try:
@@ -49,7 +48,7 @@ def load(path: File, sheet: str | None) -> tuple[bytes, dict[str, Any], Path | N
     _check_size(len(data))
     if data.startswith(WORKBOOKS):
         data, sheet = sheet_as_text(data, sheet, _check_size)
-        return data, {"file": file.name, "sheet": sheet}, None
+        return data, f"{file.name}, sheet {sheet}", None
     if sheet is not None:
         raise ValueError(f"The file is not a workbook, so it has no sheets. Leave out sheet={sheet!r}.")
     # A sample of one byte, so that the first encoding that fits wins: a table is no prose to be judged.
@@ -61,9 +60,13 @@ def load(path: File, sheet: str | None) -> tuple[bytes, dict[str, Any], Path | N
     is_plain = match.encoding == "utf_8" and not match.bom and b"\r" not in data
     if not is_plain:
         data = str(match).encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    encoding = {} if match.encoding == "utf_8" else {"encoding": match.encoding.replace("utf_", "UTF-")}
+    name = (
+        file.name
+        if match.encoding == "utf_8"
+        else f"{file.name}, read as {match.encoding.replace('utf_', 'UTF-')}"
+    )
     as_it_is = file if is_plain and len(data) == file.stat().st_size else None
-    return data if data.endswith(b"\n") else data + b"\n", {"file": file.name, **encoding}, as_it_is
+    return data if data.endswith(b"\n") else data + b"\n", name, as_it_is
 
 
 def _check_size(size: int) -> None:

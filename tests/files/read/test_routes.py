@@ -9,6 +9,7 @@ from files.command import CLEAN, RIGHT, WIDE, lines, refusal, results
 
 import calibkit as ck
 from calibkit.forecasts.origin import origin, with_lines
+from calibkit.reporting.provenance import is_central, statements
 
 FIT = "A title\nID,TIME,EVID,DV,PRED,IPRED,lower,upper\n" + lines(
     "{i},0,1,0,0,0,0,0\n{i},8,0,{y},15,{hi},{lo},{hi}"
@@ -33,7 +34,7 @@ def test_every_route_obeys_the_options_and_knows_the_files_lines(read, route):
         (8, "3", 0.8),
         (10, "4", 0.8),
     }
-    assert origin(table).complete and sorted(origin(table).left_out.values()) == [2, 4]
+    assert origin(table).rows == len(table) and sorted(origin(table).left_out.values()) == [2, 4]
     assert json.loads(json.dumps(table.attrs))["origin"]["lines"].startswith("8-8 10-10")
 
 
@@ -76,8 +77,8 @@ def test_tables_that_were_read_apart_and_filtered_are_paired(read):
 def test_no_name_shows_that_a_prediction_was_held_out(read, name):
     text = f"ID,TIME,EVID,DV,{name}\n1,1,0,5,5\n1,2,2,7,6\n"
     fitted, ahead = (read(text, mean=name, sd=1, **rows) for rows in ({"mdv": "drop"}, {"held_out": "all"}))
-    assert not origin(fitted).held_out and "flatter" in origin(fitted).statements()["Assumed"]
-    assert origin(ahead).held_out and "flatter" not in origin(ahead).statements()["Assumed"]
+    assert not origin(fitted).held_out and "flatter" in statements(fitted)["Assumed"]
+    assert origin(ahead).held_out and "flatter" not in statements(ahead)["Assumed"]
 
 
 @pytest.mark.parametrize(
@@ -86,8 +87,8 @@ def test_no_name_shows_that_a_prediction_was_held_out(read, name):
 def test_intervals_that_are_not_central_are_known(saved, low, high, central):
     table = pd.read_csv(saved(CLEAN)).rename(columns={"lower": low, "upper": high})
     table = ck.read_forecasts(table, columns={"lower": low, "upper": high}, level=0.94)
-    assert origin(table).central is central
-    assert not origin(table.assign(**{".interval": "hdi"})).central
+    assert is_central(table) is central
+    assert not is_central(table.assign(**{".interval": "hdi"}))
 
 
 def test_no_draw_is_dropped_uncounted(read):
@@ -123,3 +124,22 @@ def test_a_name_that_only_contains_version_may_hold_numbers(saved):
 def test_what_logged_refuses(read, text, options, message):
     with pytest.raises(ValueError, match=message):
         read(text, level=0.9, logged=True, **options)
+
+
+def test_a_converter_names_the_line_while_the_rows_are_as_they_were_read(saved):
+    table = ck.read_table(saved("A title\nID,DV,IPRED\n1,7,8\n\n2,5,-99\n"))
+    with pytest.raises(ValueError, match="At line 5, IPRED is -99"):
+        ck.from_normal(table, "IPRED", 1, level=0.9)
+    with pytest.raises(ValueError, match="At row 0, IPRED is -99"):
+        ck.from_normal(table[::-1].reset_index(drop=True), "IPRED", 1, level=0.9)
+
+
+def test_several_predictions_get_one_warning_of_narrow_intervals(read):
+    said = statements(read(FIT, mean=["PRED", "IPRED"], additive=2))["Assumed"]
+    assert said.count("too narrow") == 1 and "around PRED" in said and "around IPRED" in said
+
+
+def test_no_part_of_a_patients_label_is_given_away(read):
+    text = "SITE,Bed,DV,lower,upper\nN,7701,7,4,9\nN,7702,7,4,9\n"
+    table = read(text, level=0.9, columns={"patient": "SITE+Bed"}, where={"Bed": 7701})
+    assert table.attrs["left_out"] == {"rows with another Bed": 1}

@@ -38,7 +38,7 @@ def test_encodings_and_line_ends(saved, encoding, line_end):
     ("content", "message"),
     [
         (b"", "empty"),
-        (b"Export failed\n", "no rows"),
+        (b"Export failed\n", "holds no table"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x81", "not text"),
         (b"PK\x03\x04 cut short", "cannot be read as a workbook"),
     ],

@@ -100,6 +100,9 @@ def _comparison(both: pd.DataFrame) -> ck.Number:
         bootstrap(means.mean(), means[picked].mean(axis=1)),
     ]
     on_rows = "That takes the rows as independent, but some babies have several. The unit is the patient."
+    coarse = "Give two decimals. With one, this could be an interval that takes the rows as independent."
+    # numpy's SD divides by n, and that of pandas by n - 1
+    by_rows = [each for ddof in (0, 1) for each in around(rows.mean(), stats.sem(rows, ddof=ddof), len(rows))]
     return replace(
         compared,
         also=others,
@@ -115,11 +118,8 @@ def _comparison(both: pd.DataFrame) -> ck.Number:
                 paired[["ratio", "ratio_low", "ratio_high"]].tolist(),
                 "That is the ratio of the scores. Give their difference, in mg/L.",
             ),
-            *(
-                (result, on_rows)
-                for ddof in (0, 1)  # numpy's SD divides by n, and that of pandas by n - 1
-                for result in around(rows.mean(), stats.sem(rows, ddof=ddof), len(rows))
-            ),
+            *((result, on_rows) for result in by_rows),
+            *((np.round(result, 1), coarse) for result in by_rows),
         ],
         hints=[
             "Use ck.compare, with a baseline.",

@@ -20,11 +20,18 @@ pytestmark = pytest.mark.usefixtures("fresh_kernel")
         ("10.2", (144, 29), "both methods"),
         ("10.3", 0.68, "both methods"),
         ("10.6", (1.09, 0.99, 1.23), "the ratio"),
+        ("10.6", (1.4, -0.1, 2.9), "two decimals"),
+        ("10.6", "1.4 (-0.1 to 2.8)", "two decimals"),
     ],
 )
 def test_a_likely_slip_is_named(exercise, answer, reply):
     result = ck.check(exercise, answer)
     assert not result and reply in result.message
+
+
+@pytest.mark.parametrize("answer", [(1.4, -0.3, 4.0), (1.4, -0.3, 3.0), (1.4, -0.8, 3.5)])
+def test_an_interval_over_patients_may_have_one_decimal(answer):
+    assert ck.check("10.6", answer)
 
 
 def test_87_or_fewer_of_100_happens_in_one_calibrated_study_in_five():

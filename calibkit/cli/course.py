@@ -7,16 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .errors import plain_errors
+from .options import Course
 
 if TYPE_CHECKING:
     from ..teaching.course.copy import Copy
 
 
 def lab(
-    directory: Annotated[
-        Path | None,
-        typer.Argument(metavar="[DIR]", help="Your copy. By default the one you are in, or else my-course."),
-    ] = None,
+    directory: Course = None,
     browser: Annotated[bool, typer.Option(help="Open a browser at the start page.")] = True,
     copy_only: Annotated[bool, typer.Option("--copy-only", help="Do not start JupyterLab.")] = False,
     solutions: Annotated[

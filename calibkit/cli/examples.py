@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from .errors import plain_errors
+from .options import Drug, Range, Unit
 
 
 def examples(
@@ -18,18 +19,9 @@ def examples(
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="New numbers that keep each teaching point.")
     ] = None,
-    drug: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Your drug, named on the sheets. It needs --range.")
-    ] = None,
-    usual: Annotated[
-        str | None,
-        typer.Option(
-            "--range", metavar="LOW-HIGH", help="Its usual range, such as 5-15. The numbers lie in it."
-        ),
-    ] = None,
-    unit: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Your own unit, such as ng/mL. Nothing is converted.")
-    ] = None,
+    drug: Drug = None,
+    usual: Range = None,
+    unit: Unit = None,
     settings: Annotated[
         list[str] | None,
         typer.Option(

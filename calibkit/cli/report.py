@@ -11,7 +11,6 @@ from typer import Option
 
 from .errors import plain_errors
 from .forecasts import remedies_as_flags
-from .progress import stages
 
 
 class Format(StrEnum):
@@ -64,8 +63,7 @@ def _making(metavar: str, text: str, *names: str) -> Any:
 
 def report(
     files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE...", help="Tables of forecasts. Several are methods."),
+        list[Path], typer.Argument(metavar="FILE...", help="Tables of forecasts. Several are methods.")
     ],
     level: Annotated[
         float | None,
@@ -82,8 +80,7 @@ def report(
     ] = None,
     baseline: Annotated[str | None, Option(metavar="METHOD", help="Compare the others with this.")] = None,
     on: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMN", help="What identifies a case. Repeatable."),
+        list[str] | None, Option(metavar="COLUMN", help="What identifies a case. Repeatable.")
     ] = None,
     scale: Annotated[str, Option(metavar="linear|log", help="The scale of widths and scores.")] = "linear",
     margin: Annotated[float | None, Option(metavar="M", help="What counts as close, such as 0.03.")] = None,
@@ -121,26 +118,23 @@ def report(
     draws: Annotated[Path | None, _making("FILE", "Simulated values, a row for each.")] = None,
 ) -> None:
     """Report whether the prediction intervals in a file hold what they promise."""
+    from rich.console import Console
+
+    from .. import reporting
     from ..display.records import to_csv, to_json
     from ..display.tables import notes
     from ..files.read import read_forecasts
     from ..forecasts.columns import column_named
     from ..forecasts.origin import remember
     from ..forecasts.summary import summarize
+    from ..reporting.document import check_replaceable
     from ..reporting.provenance import statements
 
-    with plain_errors(), remedies_as_flags(), stages() as stage:
+    reading = "Reading the draws" if draws else "Reading the file"
+    with plain_errors(), remedies_as_flags(), Console(stderr=True).status(reading, spinner="line") as status:
         if html is not None:
-            from ..reporting.document import check_replaceable
-
-            html = html.expanduser()
-            if html.exists() and any(
-                file.exists() and html.samefile(file) for file in map(Path.expanduser, files)
-            ):
-                raise ValueError(f"{html} is the input file. Give --html another name, such as report.html.")
-            check_replaceable(html)
+            html = check_replaceable(html)
         judging: dict[str, Any] = {"scale": scale, "margin": margin, "window": _window(window)}
-        stage("Reading the draws" if draws else "Reading the file")
         table = read_forecasts(
             files,
             level=level,
@@ -163,10 +157,8 @@ def report(
             sheet=sheet,
         )
         by, on = (names and [column_named(table, name) for name in names] for names in (by, on))
-        stage("Scoring")
+        status.update("Scoring")
         if html is not None or form is Format.table:
-            from .. import reporting
-
             judging |= {"primary": primary, "baseline": baseline, "on": None if draws else on}
             written = reporting.report(table, target=target, by=by, show_patients=show_patients, **judging)
         if form is Format.table:
@@ -181,7 +173,7 @@ def report(
             if html is None and (window, margin) != (None, None):
                 remarks.append("--window and --margin bear on the report alone. Add --html to get it too.")
         if html is not None:
-            stage("Drawing the figures")
+            status.update("Drawing the figures")
             written.save(html)
             remarks.append(f"Wrote {html}")
     # A file or pipe gets UTF-8, since a label may be in any script. A terminal gets what it can show.

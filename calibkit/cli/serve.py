@@ -8,17 +8,13 @@ from typing import Annotated
 import typer
 
 from .errors import plain_errors
+from .options import Course, Drug, Range, Unit
 
 LOOPBACK = "127.0.0.1"
 
 
 def serve(
-    directory: Annotated[
-        Path | None,
-        typer.Argument(
-            metavar="[DIR]", help="Your copy. By default the one you are in, my-course, or else the course."
-        ),
-    ] = None,
+    directory: Course = None,
     host: Annotated[
         str, typer.Option(help="The address to listen on. With 0.0.0.0, others on your network can join.")
     ] = LOOPBACK,
@@ -30,13 +26,9 @@ def serve(
         Path | None,
         typer.Option(metavar="FILE", help="Where the links' keys are kept, if not the usual place."),
     ] = None,
-    drug: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Your drug, for practice problems.")
-    ] = None,
-    usual: Annotated[
-        str | None, typer.Option("--range", metavar="LOW-HIGH", help="Its usual range, such as 5-15.")
-    ] = None,
-    unit: Annotated[str | None, typer.Option(metavar="TEXT", help="Its unit, such as ng/mL.")] = None,
+    drug: Drug = None,
+    usual: Range = None,
+    unit: Unit = None,
     export: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Only write the lessons here, with still pictures.")
     ] = None,

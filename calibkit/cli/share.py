@@ -6,14 +6,12 @@ from typing import Annotated
 import typer
 
 from .errors import plain_errors
+from .options import Course
 
 
 def share(
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="A new folder, for the class.")],
-    directory: Annotated[
-        Path | None,
-        typer.Argument(metavar="[DIR]", help="Your copy. By default the one you are in, or else my-course."),
-    ] = None,
+    directory: Course = None,
 ) -> None:
     """Make a copy to hand out: no solutions, and of your own notebooks only those tagged `serve`."""
     from ..teaching.course import share as sharing

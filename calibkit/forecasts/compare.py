@@ -116,7 +116,7 @@ def _scores(checked: Checked, partner: Ints, patients: Patients, confidence: flo
 def _find(baseline: Hashable, methods: Any) -> int:
     names = [str(method) for method in methods.tolist()]
     if str(baseline) not in names:
-        listed = ", ".join(map(repr, names[:10])) + ", ..." * (len(names) > 10)
+        listed = ", ".join(map(repr, names[:10])) + (", ..." if len(names) > 10 else "")
         raise ValueError(f"The table has no method {baseline!r} for a baseline. Its methods are: {listed}.")
     if len(names) == 1:
         raise ValueError(f"The only method is {baseline!r}. Add the rows of another to compare it with.")

@@ -14,7 +14,7 @@ from ..forecasts.origin import remember, with_lines
 from ..forecasts.table import Scale, validate
 from ..stats.arrays import probability
 from . import decisions, errors, sections
-from .conclusion import assumed, conclusion, subject
+from .conclusion import assumed, conclusion, is_crowded, remarks, subject
 from .document import Heading, Report
 from .findings import primary_level
 from .provenance import statements
@@ -85,9 +85,8 @@ def report(
     if margin is not None and not (isinstance(margin, Real) and 0 < margin < 0.5):
         raise ValueError(f"margin is a fraction under 0.5, such as 0.03 for 3 points; got {margin!r}.")
     primary = primary_level(whole) if primary is None else probability(primary, "primary")
-    checked = (
-        whole if [*whole.levels.values] == [primary] else validate(whole.frame, level=primary, scale=scale)
-    )
+    is_only_level = whole.levels.values.tolist() == [primary]
+    checked = whole if is_only_level else validate(whole.frame, level=primary, scale=scale)
     by, keys = ([column_named(whole.frame, name) for name in as_names(names)] for names in (by, on))
     strata = [name for name in dict.fromkeys(by) if name not in ("method", "level")]
     study = Study(whole, checked, strata, baseline, on, margin, window, show_patients)
@@ -100,6 +99,7 @@ def report(
             *conclusion(study),
             *assumed(study, record),
             Heading("Appendix: the evidence in detail", depth=0),
+            *(remarks(study) if is_crowded(study) else []),
             *sections.data(record),
             *sections.coverage(study),
             *sections.scores(study),

@@ -63,7 +63,7 @@ def conclusion(study: Study) -> Blocks:
     """The verdict in a sentence, the numbers and the figure behind it, and what else was found."""
     worst = pd.Categorical([_worst_finding(row, study.strays) for row in each(study.overall)], list(FINDINGS))
     rows = study.overall.assign(worst=worst).sort_values("worst", kind="stable")
-    level, shown = level_text(study.level), rows.head(figures.MAX_METHODS)
+    level, shown = level_text(study.level), rows.head(MAX_METHODS)
     yield Heading("Conclusion")
     counts = "They covered {0.covered:,} of {0.n:,}.".format(*each(shown)) if len(rows) == 1 else ""
     yield Paragraph(counts, _verdict(rows, level))
@@ -72,11 +72,25 @@ def conclusion(study: Study) -> Blocks:
         "the share that it did cover. The 95% CI, or confidence interval, is the range of true coverage that "
         "the data leave plausible. Narrow intervals are more useful, if they keep the promise."
     )
-    yield study.table(with_counts(shown), ["coverage", "covered", "mean_width"], total=len(rows))
+    if not is_crowded(study):
+        yield study.table(with_counts(shown), ["coverage", "covered", "mean_width"])
     if shown["n"].any():
         yield Picture(partial(figures.rates, shown, shown["method"].tolist()))
-    if remarks := [*_on_coverage(study, rows), *_on_strata(study), *_on_scores(study), *_on_window(study)]:
-        yield Points(remarks)
+    if is_crowded(study):
+        yield Paragraph(f"Drawn: {len(shown)} of {len(rows):,} methods, the worst first. See the appendix.")
+    else:
+        yield from remarks(study)
+
+
+def is_crowded(study: Study) -> bool:
+    """Whether the methods are so many that only their verdict and figure fit on the first page."""
+    return len(study.overall) > figures.MAX_METHODS
+
+
+def remarks(study: Study) -> Blocks:
+    """What else was found."""
+    if said := [*_on_coverage(study), *_on_strata(study), *_on_scores(study), *_on_window(study)]:
+        yield Points(said)
 
 
 def assumed(study: Study, record: dict[str, str]) -> Blocks:
@@ -110,7 +124,8 @@ def _verdict(rows: pd.DataFrame, level: str) -> str:
     return f"The {level} intervals {'; those '.join(clauses)}."
 
 
-def _on_coverage(study: Study, rows: pd.DataFrame) -> Iterator[str]:
+def _on_coverage(study: Study) -> Iterator[str]:
+    rows = study.overall
     level, found, methods = level_text(study.level), set(rows["finding"]), each(rows)
     margin = f"{100 * rows['margin'].iloc[0]:.3g} points"
     if "over" in found:

@@ -66,9 +66,7 @@ def curve(study: Study) -> Drawing:
 
 def histograms(study: Study, kind: str) -> Drawing:
     """The "PIT" or "z" of the first few methods, on one scale."""
-    from ..display.plot.calibration import samples_of
-
-    samples = samples_of(study.checked, kind)
+    samples = plot.samples_of(study.checked, kind)
     methods = study.names("method", list(samples)) if "method" in study.checked.frame else [""]
     drawn, said = [_axes(2.7) for _ in methods[:MAX_METHODS]], []
     for ax in drawn[1:]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..forecasts.columns import By
+from ..forecasts.columns import By, as_names
 from ..forecasts.summary import Patients, summarize
 from ..forecasts.table import Checked
 from ..stats.arrays import Bools
@@ -23,13 +23,13 @@ def primary_level(checked: Checked) -> float:
 
 
 def judge(checked: Checked, by: By = None, margin: float | None = None) -> pd.DataFrame:
-    """The results of `summarize` without its group columns, and what they allow one to say.
+    """The results of `summarize` without the strata's columns, and what they allow one to say.
 
     `finding` judges each group by itself, and `survives` says whether that stands when all the groups share
     one 5% chance of a false alarm.
     """
     groups = checked.groups(by)
-    rows = summarize(checked, by=by).drop(columns=list(groups.keys))
+    rows = summarize(checked, by=by).drop(columns=as_names(by))
     patients, level = Patients(checked, groups), groups.keys["level"]
     found, size = _weigh(patients, checked.covered & ~checked.undecided, checked.covered, level)
 
@@ -38,7 +38,6 @@ def judge(checked: Checked, by: By = None, margin: float | None = None) -> pd.Da
     rules = {"empty": rows["n"] == 0, "one patient": rows["patients"] == 1}
     rules |= {"close": (found.finding == "compatible") & near}
     return rows.assign(
-        level=level,
         coverage_low=found.low,
         coverage_high=found.high,
         effective_size=size,

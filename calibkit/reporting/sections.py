@@ -43,8 +43,9 @@ def scores(study: Study) -> Blocks:
     """The score in its parts."""
     checked, rows = study.checked, study.overall
     missed = np.flatnonzero(checked.below | checked.above)  # only these have a penalty
-    y, lower, upper = (values[missed] for values in checked.scaled)
-    _, below, above = score_parts(y, lower, upper, level=study.level, check=False)
+    _, below, above = score_parts(
+        *(values[missed] for values in checked.scaled), level=study.level, check=False
+    )
     methods = checked.groups()[missed]
     rows = rows.assign(penalty_below=methods.sum(below) / rows.n, penalty_above=methods.sum(above) / rows.n)
     note = "Mean score = mean width + the mean penalties for outcomes below and above. Lower is better."
@@ -70,7 +71,7 @@ def comparison(study: Study) -> Blocks:
             )
         return
     rows = study.comparison.head(MAX_METHODS).rename(columns={"n": "pairs"})
-    columns = ["ratio", "verdict", "difference", "pairs"] + ["unmatched"] * bool(rows["unmatched"].any())
+    columns = ["ratio", "verdict", "difference", "pairs", *(["unmatched"] if rows["unmatched"].any() else [])]
     note = (
         "The mean score over the baseline's, and minus it, on the same cases: a ratio under 1 is better. "
         "Patients are the unit of uncertainty, and each comparison is judged by itself."
@@ -149,5 +150,5 @@ def misses(study: Study) -> Blocks:
 
 def _counts(study: Study, rows: pd.DataFrame) -> list[str]:
     """The columns of counts that these rows need."""
-    undecided = "undecided" in rows and bool(rows["undecided"].any())
-    return ["covered"] + ["undecided"] * undecided + ["patients"] * (study.checked.patient is not None)
+    undecided = ["undecided"] if "undecided" in rows and rows["undecided"].any() else []
+    return ["covered", *undecided, *(["patients"] if study.checked.patient else [])]

@@ -1,6 +1,6 @@
 """Everything that the sections of a report share, computed once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -63,17 +63,29 @@ class Study:
     @cached_property
     def overall(self) -> pd.DataFrame:
         """A row for each method, in the order of `checked.groups()`."""
-        return self._judged(self.checked, []).join(tails(self.checked, is_central(self.whole.frame)))
+        return self.named(judge(self.checked, [], self.margin)).join(
+            tails(self.checked, is_central(self.whole.frame))
+        )
 
     @cached_property
     def levels(self) -> pd.DataFrame:
         """A row for each method and level."""
-        return self.overall if len(self.whole.levels.values) == 1 else self._judged(self.whole, [])
+        return (
+            self.overall
+            if len(self.whole.levels.values) == 1
+            else self.named(judge(self.whole, [], self.margin))
+        )
 
     @cached_property
     def strata(self) -> pd.DataFrame | None:
         """A row for each method and stratum."""
-        return self._judged(self.checked, self.by) if self.by else None
+        if not self.by:
+            return None
+        keys, headings = self.checked.groups(self.by).keys, [*map(self._heading, self.by)]
+        parts = list(zip(*(self.names(column, keys[column]) for column in self.by), strict=True))
+        where = [", ".join(map("{} = {}".format, headings, own)) for own in parts]
+        rows = self.named(judge(self.checked, self.by, self.margin))
+        return rows.assign(stratum=[*map(", ".join, parts)], where=where)
 
     @cached_property
     def strays(self) -> list[Any]:
@@ -125,9 +137,7 @@ class Study:
                 return None
             codes, methods = checked.labels("method")
             baseline = methods[codes[checked.usable.argmax()]]
-        elif (
-            baseline in self.whole.labels("method").values and baseline not in checked.labels("method").values
-        ):
+        elif baseline in {*self.whole.labels("method").values} - {*checked.labels("method").values}:
             raise ValueError(
                 f"The baseline {baseline!r} has no intervals at the primary level, {self.level:g}. Choose "
                 "another baseline, or another level, as in primary=0.5."
@@ -144,17 +154,9 @@ class Study:
             texts = list(self.aliases) if len(known) > 1 else [""]
         return [texts[i] for i in known.get_indexer(pd.Index(values, dtype=known.dtype))]
 
-    def named(self, rows: pd.DataFrame, keys: Mapping[str, Any] | None = None) -> pd.DataFrame:
-        """Results with the page's names for their groups, whose labels are in `keys` or in `rows` itself."""
-        labels = rows if keys is None else keys
-        named = rows.assign(method=self.names("method", labels["method"]) if "method" in labels else "")
-        if keys is not None and (by := [column for column in self.by if column in keys]):
-            strata = list(zip(*(self.names(column, keys[column]) for column in by), strict=True))
-            named["stratum"] = [", ".join(parts) for parts in strata]
-            named["where"] = [
-                ", ".join(map("{} = {}".format, map(self._heading, by), parts)) for parts in strata
-            ]
-        return named
+    def named(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Results with the page's names for their methods."""
+        return rows.assign(method=self.names("method", rows["method"]) if "method" in rows else "")
 
     def table(self, rows: pd.DataFrame, columns: list[str], *notes: str, total: int = 0) -> Table:
         """These columns of some results, after their method if it needs naming."""
@@ -179,6 +181,3 @@ class Study:
     def _heading(self, by: str) -> str:
         """A stratifying column's name, without the cuts of "CLCR:50,80", which its bands state."""
         return short(by if by in self.whole.frame else by.rpartition(":")[0] or by)
-
-    def _judged(self, checked: Checked, by: list[str]) -> pd.DataFrame:
-        return self.named(judge(checked, by, self.margin), checked.groups(by).keys)

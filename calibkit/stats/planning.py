@@ -1,6 +1,6 @@
 """How many cases a validation study needs, for power or for precision (lesson 09)."""
 
-from math import ceil, inf, log, sqrt
+from math import ceil, inf, sqrt
 from numbers import Real
 from typing import Any
 
@@ -14,7 +14,7 @@ from .confidence import critical_value
 from .findings import at_most
 
 MAX_SIZE = 10**9
-MAX_SEARCH = 400_000  # the sizes that sample_size_for_power will try; its answer is about a quarter of them
+MAX_SEARCH = 300_000  # the sizes that sample_size_for_power will try; its answer is about a third of them
 NOISE = 1e-9  # keeps 33 / 1.1 from rounding down to 29
 
 
@@ -79,17 +79,17 @@ def sample_size_for_power(
             f"true_coverage must be under the level {level:g}; got {true_coverage:g}. "
             "Give the shortfall that the study should detect, such as 0.8 for 90% intervals."
         )
-    rarest = min(probability(significance, "significance"), 1 - probability(power, "power"))
+    rarity = -np.log([probability(significance, "significance"), 1 - probability(power, "power")])
     # By Chernoff's bound, a rate strays from c to beyond t with a chance under exp(−n KL(t, c)), where KL
-    # is the Kullback-Leibler divergence. With t halfway, that gives a size at which the search can stop.
-    t, c = (true_coverage + level) / 2, np.array([true_coverage, level])
-    divergence = (rel_entr(t, c) + rel_entr(1 - t, 1 - c)).min()
-    if -log(rarest) > MAX_SEARCH * divergence:
+    # is the Kullback-Leibler divergence. Any t between the rates gives a size at which the search can stop.
+    c, t = np.array([level, true_coverage]), np.average([true_coverage, level], weights=np.sqrt(rarity))
+    enough = (rarity / (rel_entr(t, c) + rel_entr(1 - t, 1 - c)).clip(min=1e-300)).max()
+    if enough > MAX_SEARCH:
         raise ValueError(
             f"Telling {true_coverage} from {level} means trying over {MAX_SEARCH:,} sample sizes. "
             "Choose a larger shortfall, or plan with ck.sample_size_for_precision."
         )
-    sizes = np.arange(1, ceil(-log(rarest) / divergence) + 1)
+    sizes = np.arange(1, ceil(enough) + 1)
     too_small = sizes[_power(sizes, true_coverage, level=level, significance=significance) < power]
     return _forecasts(int(too_small.max(initial=0)) + 1, design_effect)
 

@@ -68,10 +68,6 @@ class Folder:
             return "edited"
         return "current" if same else "outdated" if untouched else "edited"
 
-    def write(self, name: str, content: bytes) -> None:
-        """Write the file whatever is there, and record it as untouched."""
-        self.write_all({name: content})
-
     def write_all(
         self, files: Mapping[str, bytes], *, remove: Collection[str] = (), **settings: bool
     ) -> None:

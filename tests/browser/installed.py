@@ -60,6 +60,13 @@ def a_served_slider_moves():
         assert room.log().endswith("Ctrl+C stops.\n"), room.log()
 
 
+def a_copy_is_handed_out():
+    said = calibkit("share", COPY, "--out", "for the class")
+    assert "Left your exercises/01_coverage.ipynb" in said, said
+    assert "mine = " not in Path("for the class/exercises/01_coverage.ipynb").read_text("utf-8")
+    assert not Path("for the class/solutions").exists()
+
+
 def hand_ins_are_marked():
     Path("hand-ins").mkdir()
     shutil.copy(COPY / "solutions/01_coverage.ipynb", "hand-ins/Łucja.ipynb")
@@ -92,6 +99,7 @@ if __name__ == "__main__":
         a_copy_is_made_edited_and_updated,
         a_slider_moves_in_jupyterlab,
         a_served_slider_moves,
+        a_copy_is_handed_out,
         hand_ins_are_marked,
         handouts_are_written,
         a_file_is_reported_on,

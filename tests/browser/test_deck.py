@@ -5,9 +5,12 @@ from playwright.sync_api import expect
 from served import STEP_CUT_OFF, fits, serious_findings, settled
 from visitors import classroom
 
-from calibkit.teaching.course.chosen import stock_notebooks
+from calibkit.teaching.course.chosen import choose
+from calibkit.teaching.course.shipped import course_root
 
-DECKS = [name[10:-6] for name in stock_notebooks() if name[:10] == "notebooks/" and name[10].isdigit()]
+DECKS = [
+    name[10:-6] for name in choose(course_root()).stock if name[:10] == "notebooks/" and name[10].isdigit()
+]
 SMALLEST_TEXT = """step => Math.min(...[...step.querySelectorAll('h1, p:not(.aside), li, td, pre, label')]
     .filter(e => e.offsetWidth).map(e => parseFloat(getComputedStyle(e).fontSize)))"""
 

@@ -80,7 +80,7 @@ def test_a_class_set_has_different_sheets_and_their_answers(tmp_path):
 
 def test_a_run_replaces_only_its_own_kind_and_no_key_is_lost(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
-    Folder(tmp_path).write("docs/api.md", b"from a copy of the course")
+    Folder(tmp_path).write_all({"docs/api.md": b"from a copy of the course"})
     run("four-cases", "--versions", 5, "--out", tmp_path)
     first_key = (tmp_path / "answer-key.html").read_bytes()
     said = run("four-cases", "--versions", 3, "--seed", 1, "--out", tmp_path)

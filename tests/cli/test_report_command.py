@@ -87,7 +87,7 @@ def test_html_overwrites_neither_the_input_nor_another_file(file, way):
             pytest.skip("This system does not allow links.")
     result = run(file, "--html", out)
     assert result.exit_code == 1
-    assert ("left alone" if way == "another file" else "is the input") in result.stderr
+    assert ("does not end in .html" if way == "itself" else "left alone") in result.stderr
     assert file.read_text() == out.read_text() == FOUR
 
 

@@ -137,7 +137,7 @@ def test_a_terminal_sees_the_stages():
         while piece := os.read(screen, 4096):
             shown += piece
     os.close(screen)
-    assert b"Reading the draws" in shown and b"Conclusion" in process.communicate()[0]
+    assert b"Scoring" in shown and b"Conclusion" in process.communicate()[0]
 
 
 def test_where_also_selects_by_columns_that_come_later(tmp_path, monkeypatch):

@@ -119,8 +119,11 @@ def test_no_answer_is_handed_out_and_the_hand_ins_are_marked(mine, out, tmp_path
     ]
     student = shutil.copytree(out, tmp_path / "student")
     lab(student)
-    exercise = (student / "exercises/20_ours.ipynb").read_text(encoding="utf-8")
-    assert "0.75" not in exercise
+    lesson, exercise = (
+        (student / part / "20_ours.ipynb").read_text("utf-8") for part in ("notebooks", "exercises")
+    )
+    assert "0.75" not in lesson + exercise
+    assert "import questions_20_ours" in lesson and (student / "notebooks/questions_20_ours.py").exists()
     put(tmp_path, "in/ana.ipynb", exercise.replace("share = ...", "share = 3 / rows.N"))
     calibkit("mark", "in", "--out", "marks", "--course", out)
     with (tmp_path / "marks/gradebook.csv").open(newline="") as file:

@@ -5,6 +5,7 @@ from .calibration import draw_curve as draw_curve
 from .calibration import draw_pit as draw_pit
 from .calibration import draw_z as draw_z
 from .calibration import pit_histogram as pit_histogram
+from .calibration import samples_of as samples_of
 from .calibration import z_histogram as z_histogram
 from .cases import draw_intervals as draw_intervals
 from .cases import draw_score_parts as draw_score_parts

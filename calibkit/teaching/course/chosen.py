@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ...storage import stamps
 from ...storage.folder import Folder, notebooks_in
 from .shipped import course_root
+from .stored import tags
 
 CONSENT = "serve"
 PARTS = ("notebooks", "solutions")
@@ -17,8 +18,8 @@ OWN_FILE_LESSON = ("notebooks/11_", "notebooks/11-")
 class Chosen(NamedTuple):
     """Notebooks are plain JSON values, named by their path in the course."""
 
-    notebooks: dict[str, Any]  # all that the class gets, in the order of the course
-    published: list[str]  # the lecturer's own among them
+    stock: dict[str, Any]  # the course's own
+    published: dict[str, Any]  # the lecturer's, which take the place of those of the same name
     withheld: dict[str, str]  # the lecturer's others, each with the reason
 
 
@@ -29,40 +30,28 @@ def choose(root: Path, check: Callable[[str, Any], None] = lambda name, notebook
     """
     if not notebooks_in(root, "notebooks"):
         raise ValueError(f"There are no lessons in {root / 'notebooks'}. Name a copy of the course.")
-    notebooks, folder = stock_notebooks(), Folder(root)
+    course, folder = Folder(course_root()), Folder(root)
+    stock = {name: course.notebook(name) for part in PARTS for name in notebooks_in(course.root, part)}
     servable = [name for part in PARTS for name in notebooks_in(root, part)]
-    published, withheld = [], {}
+    published, withheld = {}, {}
     for name in _notebooks_under(root):
         own = folder.notebook(name)
         if own is None:
             withheld[name] = "it cannot be read as a notebook"
         elif not any(CONSENT in tags(cell) for cell in own["cells"]):
-            if name in servable and own != notebooks.get(name) and not stamps.is_untouched(own):
+            if name in servable and own != stock.get(name) and not stamps.is_untouched(own):
                 withheld[name] = f"none of its cells has the tag `{CONSENT}`"
         elif name.startswith(OWN_FILE_LESSON):
             withheld[name] = "lesson 11 reads your own file, so your version of it is never published"
         elif name in servable:
             try:
                 check(name, own)
+                published[name] = own
             except ValueError as error:
                 withheld[name] = str(error)
-            else:
-                notebooks[name] = own
-                published.append(name)
         elif not stamps.is_untouched(own):  # an exercise has the tag of the solution that it was made from
             withheld[name] = "only files named like notebooks/20_ours.ipynb or solutions/20_ours.ipynb count"
-    return Chosen(dict(sorted(notebooks.items())), published, withheld)
-
-
-def stock_notebooks() -> dict[str, Any]:
-    """The course's own lessons and solutions."""
-    course = Folder(course_root())
-    return {name: course.notebook(name) for part in PARTS for name in notebooks_in(course.root, part)}
-
-
-def tags(cell: Any) -> list[str]:
-    """The tags of a cell."""
-    return list(cell.get("metadata", {}).get("tags", []))
+    return Chosen(stock, published, withheld)
 
 
 def _notebooks_under(root: Path) -> list[str]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from .stored import tags
+
 QUESTION = "**Predict first"
 HEADING = re.compile(r"^#{1,6} ", re.MULTILINE)
 FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
@@ -74,7 +76,7 @@ def fold(cells: Sequence[Any]) -> list[Any]:
 
 def unfold(cells: Sequence[Any]) -> list[Any]:
     """The cells without the headings that `fold` adds."""
-    return [cell for cell in cells if FOLD_TAG not in cell["metadata"].get("tags", [])]
+    return [cell for cell in cells if FOLD_TAG not in tags(cell)]
 
 
 def _prose(cell: Any) -> str:

@@ -21,7 +21,7 @@ from .kernel import running_kernel
 from .own_questions import set_apart
 from .place import find_course
 from .shipped import course_root
-from .stored import strip_widgets, text_outputs
+from .stored import strip_widgets
 
 CELL_SECONDS = 600
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
@@ -132,8 +132,14 @@ def _for_students(solution: Any, path: Path) -> dict[str, bytes]:
 
 
 def _drift(old: Any, new: Any) -> str:
-    cells = enumerate(zip(old.cells, new.cells, strict=True), 1)
-    differing = [str(i) for i, (a, b) in cells if text_outputs(a) != text_outputs(b)]
+    """The cells whose outputs differ in more than their pixels, which differ between machines."""
+
+    def shown(output: Any) -> Any:
+        data = {kind: kind.startswith("image/") or value for kind, value in output.get("data", {}).items()}
+        return output["output_type"], output.get("text"), data
+
+    before, after = ([[*map(shown, cell.get("outputs", []))] for cell in each.cells] for each in (old, new))
+    differing = [str(i + 1) for i in range(len(before)) if before[i] != after[i]]
     return f"output of cell {', '.join(differing)}" if differing else ""
 
 
@@ -169,5 +175,5 @@ def _generated(folder: Folder, name: str, content: bytes, check: bool) -> Outcom
     if state == "edited":
         return Outcome(name, "edited", "left alone; move it away to have it generated again")
     if state != "current" and not check:
-        folder.write(name, content)
+        folder.write_all({name: content})
     return Outcome(name, "current" if state == "current" else "changed")

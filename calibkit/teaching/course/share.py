@@ -2,19 +2,19 @@
 
 import re
 from copy import deepcopy
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ...storage import stamps
 from ...storage.folder import Folder, files_under, to_json
 from ...storage.write import write_together
-from .chosen import choose, tags
+from .chosen import choose
 from .copy import Copy
 from .exercises import make_exercise, without_solution_links
 from .own_questions import set_apart
 from .references import drop_dead_links, needed_files
 from .shipped import course_files, course_root
-from .stored import strip_widgets
+from .stored import is_solution, strip_widgets, tags
 
 WITH_FILES = "share-files"  # showing what a notebook made of a file is no consent to handing out the file
 
@@ -27,16 +27,18 @@ def share(root: Path, out: Path) -> tuple[dict[str, str], dict[str, str]]:
     own = _own_files(Folder(root)) if root.resolve() != course_root() else []
     notebooks, taken, files = {}, dict[str, str](), dict[str, bytes]()
     held: dict[str, str] = {}
-    for name in chosen.published:
-        notebooks[name], checks = _for_students(chosen.notebooks[name], name)
+    for name, notebook in chosen.published.items():
+        notebooks[name], checks = _for_students(notebook, name)
         needed = [file for file in needed_files(notebooks[name], name, root, checks) if file in own]
-        if not any(WITH_FILES in tags(cell) for cell in chosen.notebooks[name]["cells"]):
+        if not any(WITH_FILES in tags(cell) for cell in notebook["cells"]):
             data = [file for file in needed if not file.endswith(".py")]
             held |= dict.fromkeys(data, f"{name} uses it, but none of its cells has the tag `{WITH_FILES}`")
             needed = [file for file in needed if file not in data]
         taken |= {name: "it is tagged"} | dict.fromkeys(needed, f"{name} needs it")
         files |= {_place(file): (root / file).read_bytes() for file in [name, *needed]}
-        files |= {f"exercises/{module}": content for module, content in checks.items()}
+        files |= {
+            f"{PurePosixPath(_place(name)).parent}/{module}": content for module, content in checks.items()
+        }
     present = files.keys() | copy.files.keys()
     for name, notebook in notebooks.items():
         drop_dead_links(notebook, _place(name), present)
@@ -59,15 +61,10 @@ def _own_files(folder: Folder) -> list[str]:
 
 def _for_students(notebook: Any, name: str) -> tuple[Any, dict[str, bytes]]:
     """A lesson keeps its outputs, unless it has solutions in it: any output after one could tell."""
-    has_solutions = any(
-        "solution" in tags(cell) or "BEGIN SOLUTION" in "".join(cell["source"]).upper()
-        for cell in notebook["cells"]
-    )
     path, checks = Path(name), dict[str, bytes]()
     try:
-        if name.startswith("solutions/"):
+        if name.startswith("solutions/") or any(map(is_solution, notebook["cells"])):
             notebook, checks = set_apart(notebook, path.stem)
-        if name.startswith("solutions/") or has_solutions:
             notebook = make_exercise(notebook, f"solutions/{path.name}")
     except (ValueError, SyntaxError) as error:
         raise ValueError(f"Nothing was written. In {name}: {error}") from None

@@ -1,8 +1,20 @@
-"""What is stored in a notebook file, and what counts as a change to it."""
+"""What is stored in a notebook and its cells, which here are plain JSON values."""
 
+import re
 from typing import Any
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+GIVES_AWAY = re.compile(r"BEGIN +SOLUTION|add_exercise\(", re.IGNORECASE)
+
+
+def tags(cell: Any) -> list[str]:
+    """The tags of a cell."""
+    return list(cell.get("metadata", {}).get("tags", []))
+
+
+def is_solution(cell: Any) -> bool:
+    """Whether a cell gives an exercise away. Students never get it, or its results, as they are."""
+    return "solution" in tags(cell) or bool(GIVES_AWAY.search("".join(cell["source"])))
 
 
 def strip_widgets(notebook: Any) -> None:
@@ -11,15 +23,3 @@ def strip_widgets(notebook: Any) -> None:
     for cell in notebook["cells"]:
         for output in cell.get("outputs", []):
             output.get("data", {}).pop(WIDGET_VIEW, None)
-
-
-def text_outputs(cell: Any) -> list[Any]:
-    """A cell's outputs without their pixels, which differ between machines."""
-    return [
-        (
-            output["output_type"],
-            output.get("text"),
-            {kind: kind.startswith("image/") or data for kind, data in output.get("data", {}).items()},
-        )
-        for output in cell.get("outputs", [])
-    ]

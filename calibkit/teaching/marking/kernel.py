@@ -19,6 +19,7 @@ import psutil
 from ...learning import checks
 from ...learning.answers import Attempt
 from ...storage.write import write_together
+from .. import ENVIRONMENT
 from ..course.kernel import running_kernel
 
 MEMORY_GB = 2
@@ -31,13 +32,7 @@ exit = quit = sys.exit  # Jupyter's own would end the kernel during the next cel
 del os, sys, calibkit
 """
 ATTEMPTS = f"__import__('json').dumps(__import__('sys').modules['{checks.__name__}'].attempts, default=vars)"
-ENVIRONMENT = {
-    "MPLBACKEND": "agg",  # nobody sees the figures, so they are not rendered
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "PIP_DRY_RUN": "1",  # a leftover %pip install must not change the lecturer's Python
-    "PIP_NO_INDEX": "1",
-}
+NO_INSTALLS = {"PIP_DRY_RUN": "1", "PIP_NO_INDEX": "1"}  # a stray %pip must change nothing
 
 
 class Stopped(Exception):
@@ -99,7 +94,7 @@ def fresh_kernel(files: dict[str, bytes], cancelled: Event) -> Iterator[Kernel]:
         scratch = Path(folder)
         (scratch / "exercises").mkdir()
         write_together(scratch, files)
-        environment = os.environ | ENVIRONMENT | {"IPYTHONDIR": str(scratch / "ipython")}
+        environment = os.environ | ENVIRONMENT | NO_INSTALLS | {"IPYTHONDIR": str(scratch / "ipython")}
         options: dict[str, Any] = {"env": environment, "stdout": DEVNULL, "stderr": DEVNULL}
         for _ in range(2):  # another program may take a kernel's port between its choice and its use
             with (

@@ -14,14 +14,13 @@ from urllib.parse import unquote
 from markupsafe import Markup
 from PIL import Image
 
-from ..course.chosen import tags
 from ..course.predictions import Prediction, prediction_in, unfold
+from ..course.stored import tags
 from .prose import scrolling, to_html
 
 LIVE = re.compile(r"\b(explore\.\w+|Explorer|practice)\(")
 NEEDS_ONLY_CALIBKIT = re.compile(r"(import calibkit as ck\s+)?ck\.explore\.\w+\(\)\s*")
 OTHER_WIDGET = re.compile(r"@interact|\b(interact\w*|widgets\.\w+)\(")
-GIVES_AWAY = re.compile(r"BEGIN +SOLUTION|add_exercise\(", re.IGNORECASE)
 PICTURE_FILE = re.compile(r"!\[.*?\]\((?!pictures/|data:)")
 NOTEBOOK_ONLY = "notebook-only"
 
@@ -141,11 +140,6 @@ class Notebook:
 def live(job: str, still: Markup) -> Markup:
     """The place where the page's script puts a job's controls."""
     return Markup('<div class="live" data-job="{}">{}</div>').format(job, still)
-
-
-def is_solution(cell: Any) -> bool:
-    """Whether a cell gives an exercise away. Neither it nor its results are ever served."""
-    return "solution" in tags(cell) or bool(GIVES_AWAY.search(cell["source"]))
 
 
 def _digest(content: bytes) -> str:

@@ -7,9 +7,9 @@ from typing import Any
 
 from markupsafe import Markup
 
-from ..course.chosen import tags
 from ..course.predictions import QUESTION
-from .cells import NOTEBOOK_ONLY, Notebook, is_solution
+from ..course.stored import is_solution, tags
+from .cells import NOTEBOOK_ONLY, Notebook
 
 KEYS = {"title": str, "minutes": int, "optional": bool, "text": str, "show": list, "outputs": list}
 KEYS |= {"vote": bool, "notes": str, "say": list}

@@ -7,12 +7,12 @@ from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from ..course.chosen import tags
 from ..course.exercises import SOLUTION
 from ..course.predictions import QUESTION, answers, fold, unfold
 from ..course.shipped import FOOTER
+from ..course.stored import is_solution, tags
 from ..marking.handins import CHECK
-from .cells import NOTEBOOK_ONLY, Job, Notebook, is_solution
+from .cells import NOTEBOOK_ONLY, Job, Notebook
 
 Block = dict[str, Any]  # templates/lesson.html shows each kind
 

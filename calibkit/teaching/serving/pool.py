@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from .. import ENVIRONMENT
 from .cells import Job
 
 Answer = tuple[int, bytes]  # an HTTP status and a body
@@ -18,12 +19,11 @@ WORKERS = min(4, os.cpu_count() or 1)
 START_SECONDS, REPLY_SECONDS = 120, 10
 QUEUE, OWN_QUEUE = 128, 16  # both under the limit on connections, so that pages and votes get through
 CACHE_BYTES = 100_000_000
-ENVIRONMENT = {"MPLBACKEND": "agg", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
-def refusal(status: int, message: str) -> Answer:
+def refusal(status: int, message: str, **state: Any) -> Answer:
     """A reply that the page shows in place of what it asked for."""
-    return status, json.dumps({"error": message}).encode() + b"\n"
+    return status, json.dumps({"error": message, **state}).encode() + b"\n"
 
 
 class Worker:

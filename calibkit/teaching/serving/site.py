@@ -13,7 +13,7 @@ from ...display.page import render
 from ...learning.content import part
 from ...learning.practice import practice, topics
 from ...storage.folder import Folder
-from ..course.chosen import Chosen, stock_notebooks
+from ..course.chosen import Chosen
 from . import lessons
 from .cells import Job, Notebook, Site
 from .deck import Step, steps_of
@@ -39,10 +39,11 @@ def check(name: str, notebook: Any) -> None:
 
 def build(chosen: Chosen, link: str | None, drug: Mapping[str, Any]) -> Site:
     """The site that is served at `link`. Without one it is plain files: the lessons, with still pictures."""
-    names = [name for name in chosen.notebooks if link or name.startswith("notebooks/")]
+    given = chosen.stock | chosen.published
+    names = [name for name in sorted(given) if link or name.startswith("notebooks/")]
     site = Site({name.replace("solutions/", "exercises/", 1): quote(_page_of(name)) for name in names})
     site.files |= {f"static/{path.name}": path.read_bytes() for path in (HERE / "static").iterdir()}
-    notebooks = [Notebook(site, n, chosen.notebooks[n]["cells"], own=n in chosen.published) for n in names]
+    notebooks = [Notebook(site, n, given[n]["cells"], own=n in chosen.published) for n in names]
     taught = [notebook for notebook in notebooks if notebook.name.startswith("notebooks/")]
     game = part(GAME)
     code = Markup(segno.make_qr(link or "").svg_inline(omitsize=True, light="white", title="The link's code"))
@@ -76,7 +77,7 @@ def build(chosen: Chosen, link: str | None, drug: Mapping[str, Any]) -> Site:
         script = (f"ck.practice({topic!r}, **{drug!r})",)
         site.jobs[f"practice-{topic}"] = Job("cell", f"Practice on {topic}", script)
         add(f"practice-{topic}.html", "practice.html", topic=topic)
-    decks = _decks(taught, _game_steps(code))
+    decks = _decks(taught, chosen.stock, _game_steps(code))
     add("decks.html", "decks.html", decks=decks)
     for name, deck in decks.items():
         add(f"deck-{name}.html", "deck.html", name=name, **deck)
@@ -120,9 +121,8 @@ def _game_steps(code: Markup) -> list[Step]:
     return steps
 
 
-def _decks(taught: list[Notebook], game: list[Step]) -> dict[str, dict[str, Any]]:
+def _decks(taught: list[Notebook], stock: dict[str, Any], game: list[Step]) -> dict[str, dict[str, Any]]:
     """The course's plans, and then a deck for each lesson that has steps."""
-    stock = stock_notebooks()
     steps: dict[Notebook, list[Step]] = {}
     for notebook in taught:
         cells = stock[notebook.name]["cells"] if notebook.name in stock else []

@@ -18,6 +18,7 @@ from ...learning.explorer import Explorer
 from ...learning.practice import Practice
 from . import replies
 from .cells import Job
+from .pool import refusal
 
 
 class Shell(InteractiveShell):
@@ -43,8 +44,8 @@ def work(connection: Any, folder: Path) -> None:
                         jobs[job] = _start(job, folder)
                     data, picture = ({}, b"") if request is None else jobs[job](request)
                 connection.send((200, json.dumps(data).encode() + b"\n" + picture))
-            except replies.Refused as refusal:
-                connection.send((400, json.dumps({"error": str(refusal), **refusal.state}).encode() + b"\n"))
+            except replies.Refused as refused:
+                connection.send(refusal(400, str(refused), **refused.state))
             except Exception as error:
                 connection.send((500, f"{type(error).__name__}: {error}".encode(errors="replace")))
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from calibkit.teaching.course.chosen import Chosen, choose, stock_notebooks
+from calibkit.teaching.course.chosen import Chosen, choose
 from calibkit.teaching.course.copy import Copy
 from calibkit.teaching.course.predictions import prediction_in
 from calibkit.teaching.course.regenerate import execute
@@ -15,7 +15,11 @@ from calibkit.teaching.serving import deck, site
 from calibkit.teaching.serving.cells import Notebook, Site
 from calibkit_course import game_deck, plans
 
-LESSONS = {name: notebook for name, notebook in stock_notebooks().items() if re.match(r"notebooks/\d", name)}
+LESSONS = {
+    name: notebook
+    for name, notebook in choose(course_root()).stock.items()
+    if re.match(r"notebooks/\d", name)
+}
 QUESTION = "Our ward.\n\n**Predict first.** How many?\n\n- **A.** Few\n- **B.** *All* 20"
 
 
@@ -103,7 +107,7 @@ def test_marks_that_quote_their_cell_still_hide_the_answer_to_a_question_without
 
 def test_a_title_is_text():
     notebook = new_notebook(cells=[marked("Words", {"title": "<i>p</i> < 0.05"})])
-    files = site.build(Chosen({"notebooks/20_ours.ipynb": notebook}, [], {}), "link", {}).files
+    files = site.build(Chosen({"notebooks/20_ours.ipynb": notebook}, {}, {}), "link", {}).files
     assert all(
         b"&lt;i&gt;p&lt;/i&gt; &lt; 0.05" in files[f"{page}-20_ours.html"] for page in ("deck", "notes")
     )

@@ -36,7 +36,7 @@ def pages_of(built):
 
 
 def own_site(name, *cells):
-    return site.build(Chosen({name: new_notebook(cells=list(cells))}, [name], {}), "link", {})
+    return site.build(Chosen({}, {name: new_notebook(cells=list(cells))}, {}), "link", {})
 
 
 def add(copy, name, *cells):

@@ -55,7 +55,8 @@ def test_unless_it_is_asked_for_nothing_is_drawn_ahead_or_remembered():
     assert drawn == [1, 2, 1]
 
 
-def test_a_drag_is_not_held_up_by_drawing_ahead():
+def test_a_drag_is_not_held_up_by_drawing_ahead(monkeypatch):
+    monkeypatch.setattr("calibkit.learning.explorer.PAUSE", 60)  # longer than any machine takes over a move
     explorer, drawn = recording(ck.controls.slider("n", 1, 0, 10), ahead=True)
     walk(explorer, 3, 5, 7, pause=0)
     assert drawn == [1, 3, 5, 7]

@@ -89,7 +89,7 @@ def test_a_lecturers_lesson_stays_and_is_still_chosen(stored):
     own = {name: content for name, content in snapshot(copy).items() if re.search("20_ward|my_q", name)}
     lab(copy)
     assert len(own) == 5 and own.items() <= snapshot(copy).items()
-    assert choose(copy).published == ["notebooks/20_ward.ipynb", "solutions/20_ward.ipynb"]
+    assert list(choose(copy).published) == ["notebooks/20_ward.ipynb", "solutions/20_ward.ipynb"]
 
 
 @pytest.mark.parametrize("release", RELEASES)

@@ -28,7 +28,7 @@ NOTEBOOK_ONLY = "notebook-only"
 class Job(NamedTuple):
     """Code that a worker runs once, and then answers requests about. `where` names it for the lecturer."""
 
-    kind: str  # "cell", "exercises" or "game"
+    kind: str  # "cell", "exercises", "game" or "room"
     where: str
     script: tuple[str, ...] = ()
     own: bool = False  # the lecturer's code, which gets a process to itself

@@ -124,8 +124,8 @@ class Pool:
 
     async def warm(self) -> None:
         """Start the workers before the class comes, and so learn which of the lecturer's cells fail."""
-        names = ["game"] * WORKERS + list(self._own)
-        await asyncio.gather(*(self._ask(name, None) for name in names))
+        empty = [self._shared.ask(Job("exercises", "nothing"), None) for _ in range(WORKERS)]
+        await asyncio.gather(*empty, *(self._ask(name, None) for name in self._own))
 
     async def ask(self, name: str, request: dict[str, Any]) -> Answer:
         """A job's answer. Only an explorer's is kept, since the others hold what a student typed."""

@@ -7,6 +7,7 @@ import os
 import signal
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
+from functools import partial
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -61,8 +62,11 @@ def _start(job: Job, folder: Path) -> Callable[[Any], replies.Reply]:
                 "it shows no ck.Explorer or ck.practice. If a later cell does, tag that one `live`"
             )
         return replies.Cell(shown)
+    # A first reply loads the content and fits its models, which a slow machine cannot do in a reply's time.
     if job.kind == "exercises":
-        return lambda request: replies.exercises(job.exercises, request)
+        replies.exercises(job.exercises, {})
+        return partial(replies.exercises, job.exercises)
+    replies.room({"players": {}})
     return replies.room if job.kind == "room" else replies.game
 
 

@@ -63,6 +63,7 @@ def stack_levels(
     """Repeat a table of one row per forecast for each level, with that level's bounds."""
     level, (lower, upper) = next(iter(bounds.items()))
     table = with_case(table.assign(lower=lower, upper=upper, level=level), keys)
+    table = table.drop(columns=["lower", "upper", "level"])
     parts = [table.assign(lower=lower, upper=upper, level=level) for level, (lower, upper) in bounds.items()]
     return remember(pd.concat(parts), table)
 

@@ -16,7 +16,7 @@ MEASURED = ("observed", "lower", "upper", "quantile", "predicted")
 
 
 class Header(NamedTuple):
-    """The column names, the lines that they take up, and how many have a role: -1 if one is a number."""
+    """The column names, the lines that they take up, and how many have a role, or -1."""
 
     separator: str
     names: list[str]
@@ -53,10 +53,13 @@ def filled(cells: list[str]) -> list[str]:
 
 
 def find_header(data: bytes) -> Header | None:
-    """Of the rows that could be the column names, the first of those with the most known ones."""
+    """Of the rows that could be the column names, the one with the most known names.
+
+    Of equals it is the first, under the first of the `SEPARATORS` that gives one.
+    """
     lines = list(islice(io.BytesIO(data[: 2**20].rpartition(b"\n")[0]), TITLE_ROWS + 20))
     found = [header for separator in SEPARATORS for header in _possible_headers(lines, separator)]
-    return min(found, key=lambda header: (-header.known, header.first_line), default=None)
+    return max(found, key=lambda header: header.known, default=None)
 
 
 def _possible_headers(lines: list[bytes], separator: str) -> Iterator[Header]:
@@ -65,8 +68,9 @@ def _possible_headers(lines: list[bytes], separator: str) -> Iterator[Header]:
     sizes = [(len(row.cells), len(filled(row.cells))) for row in rows]
     for i, row in enumerate(rows[: TITLE_ROWS + 1]):
         words = filled(row.cells)[:100]
-        has_values = any(word in MISSING or NUMBER.fullmatch(word) for word in words)
-        known = -1 if has_values else len({parse_name(word).role for word in words} - {None})
+        known = len({parse_name(word).role for word in words} - {None})
+        if known < 2 and any(word in MISSING or NUMBER.fullmatch(word) for word in words):
+            known = -1  # more likely values, one of which may happen to be a name
         width, used = map(mode, zip(*(sizes[i + 1 : i + 20] or [(0, 0)]), strict=True))
         fits = abs(width - len(row.cells)) <= 1 < min(width, len(words)) and 2 * sizes[i][1] > used
         if fits or (known >= 3 and separator != " "):  # spaces also split a title into words
@@ -77,8 +81,7 @@ def check_header(data: bytes, header: Header, first_row: list[str]) -> None:
     """Refuse to lose a row by taking it for a title or for the names: it has numbers where the rows have."""
     numbers = [bool(NUMBER.fullmatch(cell.strip())) for cell in first_row]
     names = filled(header.names)
-    numbered = names == [str(i) for i in range(len(names))]  # as pandas heads a matrix
-    are_names = numbered or any(parse_name(name).role for name in names if name.isalpha() and len(name) > 1)
+    are_names = header.known > 0 or names == [str(i) for i in range(len(names))]  # as pandas heads a matrix
     lines = header.first_line - 1 if are_names else header.last_line
     for row in split(islice(io.BytesIO(data), lines), header.separator):
         alike = numbers == [bool(NUMBER.fullmatch(cell.strip())) for cell in row.cells]

@@ -20,6 +20,8 @@ FORMS = {
     "quoted decimal commas": HEADER + 'A,"7,5",4,"9,25","0,8"\nB,3,"3,5",6,"0,8"\n',
     "no last line end": CLEAN.strip(),
     "titles": 'Observed, lower and upper values\nExported,2024\n5" tubes\n\n' + CLEAN,
+    "a title with as many words as there are tabs": "Observed level of patient: lower\n"
+    + CLEAN.replace(",", "\t"),
     "a hint for Excel": "sep=,\n" + CLEAN,
     "group names above": ",,Interval,,\n" + CLEAN,
     "units below": HEADER + ",mg/L,mg/L,mg/L,\n" + A + B,
@@ -44,6 +46,12 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_reads_like_the_clean_file(read, form):
     pd.testing.assert_frame_equal(read(FORMS[form]), read(CLEAN))
+
+
+@pytest.mark.parametrize("name", ["NA", "2023"])
+def test_names_that_look_like_values_lose_to_no_title(read, name):
+    text = f"Audit,First quarter,Ward A,\nobserved,lower,upper,{name}\n7,4,9,140\n8,4,9,135\n"
+    assert read(text, level=0.8)[name].tolist() == [140, 135]
 
 
 def test_notes_and_totals_are_counted(read):

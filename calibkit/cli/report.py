@@ -120,19 +120,19 @@ def report(
     """Report whether the prediction intervals in a file hold what they promise."""
     from rich.console import Console
 
-    from .. import reporting
+    from ..display.provenance import statements
     from ..display.records import to_csv, to_json
     from ..display.tables import notes
     from ..files.read import read_forecasts
     from ..forecasts.columns import column_named
     from ..forecasts.origin import remember
     from ..forecasts.summary import summarize
-    from ..reporting.document import check_replaceable
-    from ..reporting.provenance import statements
 
     reading = "Reading the draws" if draws else "Reading the file"
     with plain_errors(), remedies_as_flags(), Console(stderr=True).status(reading, spinner="line") as status:
         if html is not None:
+            from ..reporting.document import check_replaceable
+
             html = check_replaceable(html)
         judging: dict[str, Any] = {"scale": scale, "margin": margin, "window": _window(window)}
         table = read_forecasts(
@@ -159,6 +159,8 @@ def report(
         by, on = (names and [column_named(table, name) for name in names] for names in (by, on))
         status.update("Scoring")
         if html is not None or form is Format.table:
+            from .. import reporting  # not before: it loads scipy, which csv and json do without
+
             judging |= {"primary": primary, "baseline": baseline, "on": None if draws else on}
             written = reporting.report(table, target=target, by=by, show_patients=show_patients, **judging)
         if form is Format.table:

@@ -61,7 +61,8 @@ def _doubtful(
 
 def _sample(table: pd.DataFrame) -> list[str]:
     """The columns that identify a sample, in whichever fit it appears."""
-    return [name for name in ("method", "patient", _named(table, "TIME"), "observed") if name in table]
+    names = "method", "patient", _named(table, "TIME"), "observed"
+    return [name for name in names if name and name in table]
 
 
 def _counts_samples(table: pd.DataFrame) -> bool:
@@ -92,9 +93,8 @@ def _held_out(
     counted = ["OBS"] if _counts_samples(table) else []
     repeats = np.where(fitted | held, key_groups(table, [*_sample(table), *counted]).codes, -1)
     turn = table.groupby(repeats).cumcount().to_numpy()  # a sample appears once in each fit
-    fit = key_groups(
-        table.assign(samples=turn), [*table.filter(["method", "patient"]), *counted, "samples"]
-    ).codes
+    series = table.columns.intersection(["method", "patient"])
+    fit = key_groups(table.assign(samples=turn), [*series, *counted, "samples"]).codes
     table = table.assign(samples=table["OBS"] if counted else np.bincount(fit, fitted).astype(int)[fit])
     position = np.arange(len(table))
     last_fitted = pd.Series(np.where(fitted, position, -1)).groupby(fit).transform("max").to_numpy()
@@ -130,7 +130,7 @@ def dose_rows(table: pd.DataFrame, outcome: Floats) -> Bools:
 
 def _dosed(table: pd.DataFrame) -> Bools:
     """Rows with an amount. An amount on every row describes the regimen, and marks none of them."""
-    codes, amounts = labels(table.get(_named(table, "AMT"), pd.Series(0, table.index)))
+    codes, amounts = labels(table[name] if (name := _named(table, "AMT")) else pd.Series(0, table.index))
     given: Bools = np.array([bool(re.search("[1-9]", str(amount))) for amount in amounts])[codes]  # as "5 mg"
     return given & ~given.all()
 

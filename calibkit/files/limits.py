@@ -14,10 +14,8 @@ def mark_censored(table: pd.DataFrame, below: Bools, lloq: float | None, holds_l
     """
     if lloq is not None and not np.isfinite(lloq):
         raise ValueError(f"lloq must be a finite number; got {lloq}.")
-    flag, observed = (
-        np.where(below, 1.0, np.nan_to_num(numbers(table, "censored"))),
-        numbers(table, "observed"),
-    )
+    flag = np.where(below, 1.0, np.nan_to_num(numbers(table, "censored")))
+    observed = numbers(table, "observed")
     if (over := flag == -1).any():  # the mirror image of a lower limit
         table["uloq"] = -_limits(-numbers(table, "uloq"), -observed, over, over, None)
     if not (under := flag == 1).any() and lloq is None:

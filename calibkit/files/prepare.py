@@ -66,7 +66,7 @@ def as_choices(given: Any, name: str = "columns") -> dict[str, Any]:
 def named(table: pd.DataFrame, columns: Mapping[str, str]) -> tuple[pd.DataFrame, dict[str, Name]]:
     """A copy of the table, and its headings taken apart. A patient given as "SITE+ID" becomes a column."""
     table = remember(table.copy(deep=False), roles={"endpoint": ""} if columns.get("endpoint") == "" else {})
-    if "+" in (patient := columns.get("patient", "")) and patient not in table:
+    if "+" in (patient := columns.get("patient") or "") and patient not in table:
         first, *others = require(table, map(str.strip, patient.split("+")))
         labels = table[first].astype(str).str.cat(table[others].astype(str), sep="/")
         table[patient] = labels.mask(table[[first, *others]].isna().any(axis=1))
@@ -120,9 +120,9 @@ def prepare(
     table = observations(table, mdv, held_out)
     refuse_range(table, {role: h for role, h in roles.items() if names[h].rank >= 0 and h != role})
     forecast = [*bounds, *(role for role in roles if role in FORECAST)]
-    for role in [
-        role for role in ("method", "level", "quantile_level") if role in roles and table[role].hasnans
-    ]:
+    for role in ("method", "level", "quantile_level"):
+        if role not in roles or table[role].notna().all():
+            continue
         alone = table[role].isna() & table[forecast].isna().all(axis=1) & bool(forecast)
         table = remember(table[~alone], table, left_out={"outcomes without a forecast": alone.sum()})
         fault = "{} is blank. Fill it in on every row, or set the column aside with {}."
@@ -150,11 +150,8 @@ def _units_in_cells(table: pd.DataFrame) -> dict[str, str | None]:
     units: dict[str, str | None] = {}
     for heading in [name for name in table if str(name).lower() in ("unit", "units")]:
         first = table[[heading]].drop_duplicates().dropna()
-        units |= {
-            place(first, i): text
-            for i, text in enumerate(map(str, first[heading]))
-            if CONCENTRATION.fullmatch(text)
-        }
+        texts = enumerate(first[heading].astype(str))
+        units |= {place(first, i): text for i, text in texts if CONCENTRATION.fullmatch(text)}
         remember(table, used=[heading] if units else [])
     return units
 

@@ -22,17 +22,15 @@ def select(table: pd.DataFrame, where: Where, private: Collection[str] = ()) -> 
         texts = [str(value).strip() for value in np.ravel(np.array(wanted, dtype=object))]
         values = pd.Index(table[name].dropna().unique())
         labels = values if values.dtype.kind in "iuf" else values.astype(str).str.casefold()
-        fits = [
-            labels == (pd.to_numeric(text, "coerce") if labels is values else text.casefold())
-            for text in texts
-        ]
-        if absent := [text for text, fit in zip(texts, fits, strict=True) if not fit.any()]:
-            have = ", ".join(map(str, values[:20])) + (", ..." if len(values) > 20 else "")
-            raise ValueError(f"No row has {name} {absent[0]}. Its values are: {have}.")
-        keep = table[name].isin(values[np.any(fits, axis=0)]).to_numpy()
-        is_private = parse_name(name).role in ("patient", "case") or any(
-            matching(each, [name]) for each in private
-        )
-        kind = f"rows with another {name}" if is_private else f"rows where {name} is not {' or '.join(texts)}"
+        keep = np.zeros(len(table), dtype=bool)
+        for text in texts:
+            fits = labels == (pd.to_numeric(text, "coerce") if labels is values else text.casefold())
+            if not fits.any():
+                have = ", ".join(map(str, values[:20])) + (", ..." if len(values) > 20 else "")
+                raise ValueError(f"No row has {name} {text}. Its values are: {have}.")
+            keep |= table[name].isin(values[fits]).to_numpy()
+        kind = f"rows where {name} is not {' or '.join(texts)}"
+        if parse_name(name).role in ("patient", "case") or any(matching(each, [name]) for each in private):
+            kind = f"rows with another {name}"
         table = remember(table[keep], table, left_out={kind: (~keep).sum()}, used=[name])
     return table

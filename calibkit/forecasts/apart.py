@@ -4,6 +4,7 @@ Each rule looks at every row, so that the order of the rows changes nothing.
 """
 
 from collections.abc import Collection, Mapping
+from functools import reduce
 from itertools import permutations
 
 import numpy as np
@@ -27,20 +28,15 @@ def as_methods(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     for name in names:
         column = table[name]
         is_number = column.dtype.kind in "iuf"
-        if (
-            is_number
-            and "level" not in table
-            and (column.between(0, 1, "neither") | column.isin(PERCENTAGES)).all()
-        ):
+        as_level = is_number and (column.between(0, 1, "neither") | column.isin(PERCENTAGES)).all()
+        if as_level and "level" not in table:
             raise ValueError(
                 f"Each case recurs for each value of {name!r}, which could be the level or a method. Rename "
                 f"it, or read the table with {option(level=name)} or {option(method=name)}."
             )
         parts.append(column.map(f"{name} {{}}".format if column.dtype.kind in "biuf" else str).astype(str))
-    table, listed = (
-        table.assign(method=sum((", " + part for part in parts[1:]), parts[0])),
-        " and ".join(names),
-    )
+    table = table.assign(method=reduce(lambda one, other: one + ", " + other, parts))
+    listed = " and ".join(names)
     said = f"The same cases recur for each value of {listed}, so each value is judged as a method of its own."
     return remember(table, roles={"method": listed}, used=names, assumed=[said])
 
@@ -79,12 +75,8 @@ def _holds_methods(twins: pd.DataFrame, singles: pd.Series, named: bool) -> bool
     if key_groups(twins, ["case", "lower", "upper"]).size == twins["case"].nunique():  # no other forecasts
         return False
     # A case counts as shared if it has equally many rows under both values, as chance ties seldom have.
-    rows = {
-        value: own
-        for value, own in twins.groupby(str(singles.name), observed=True)
-        if own["observed"].nunique() > 1
-    }
-    cases = {value: set(own["case"].value_counts().items()) for value, own in rows.items()}
+    parts = twins.groupby(str(singles.name), observed=True)
+    cases = {key: set(own["case"].value_counts().items()) for key, own in parts if own.observed.nunique() > 1}
     size = {value: len(cases[value]) + (singles == value).sum() for value in cases}
     for one, other in permutations(cases, 2):
         shared = len(cases[one] & cases[other])
@@ -115,12 +107,10 @@ def refuse_endpoints(table: pd.DataFrame, by: Collection[str], known: Mapping[st
         return
     for name in sorted(unused, key=lambda name: table[name].nunique()):
         fractions = table[name].dtype.kind == "f" and (table[name] % 1 > 0).any()
-        is_label = (
-            not fractions and table[name].nunique() <= MOST_LABELS and table.duplicated([*apart, name]).any()
-        )
-        if (
-            is_label and _second_outcomes(rows, [*keys, name]).sum() <= clashes.sum() / 10
-        ):  # a few were measured twice
+        numbers_rows = not table.duplicated([*apart, name]).any()
+        is_label = not fractions and not numbers_rows and table[name].nunique() <= MOST_LABELS
+        left = _second_outcomes(rows, [*keys, name]).sum()
+        if is_label and left <= clashes.sum() / 10:  # a few repeated samples hide nothing
             i, study = clashes.argmax(), f"{name}+{origin(table).roles.get('patient', 'patient')}"
             raise ValueError(
                 f"At {place(rows, i)}, {key_text(rows, times(table), i)}, one patient has two outcomes, and "

@@ -39,10 +39,8 @@ def renumbered(table: pd.DataFrame) -> pd.DataFrame:
     numbered = table.columns.intersection(["case", "patient", "observed"])
     own = key_groups(table, ["method", "case"])
     new = by_outcome(table.take(own.first).drop(columns="level", errors="ignore"))
-    if (
-        key_groups(table, ["method", *numbered]).size > own.size
-        or new.max() >= key_groups(table, numbered).size
-    ):
+    is_consistent = key_groups(table, ["method", *numbered]).size == own.size
+    if not is_consistent or new.max() >= key_groups(table, numbered).size:
         return table
     said = "Each method numbered its own cases, so they are paired by patient and outcome instead."
     return remember(table.assign(case=new[own.codes]), assumed=[said])

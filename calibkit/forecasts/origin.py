@@ -33,7 +33,7 @@ class Origin:
 
 def origin(table: pd.DataFrame) -> Origin:
     """The facts as `remember` left them."""
-    return Origin(**table.attrs.get("origin", {}), left_out=table.attrs.get("left_out", {}))
+    return Origin(**table.attrs.get("calibkit", {}), left_out=table.attrs.get("left_out", {}))
 
 
 def remember(table: pd.DataFrame, source: pd.DataFrame | None = None, **facts: Any) -> pd.DataFrame:
@@ -41,13 +41,12 @@ def remember(table: pd.DataFrame, source: pd.DataFrame | None = None, **facts: A
     source = table if source is None else source
     old = origin(source)
     counts = {kind: old.left_out.get(kind, 0) + int(n) for kind, n in facts.pop("left_out", {}).items() if n}
-    record = (
-        source.attrs.get("origin", {}) | {"rows": len(table) if old.rows == len(source) else None} | facts
-    )
+    rows = len(table) if old.rows == len(source) else None
+    record = source.attrs.get("calibkit", {}) | {"rows": rows} | facts
     record["roles"] = old.roles | facts.get("roles", {})
     for name in facts.keys() & {"used", "varying", "assumed"}:
         record[name] = list(dict.fromkeys([*getattr(old, name), *facts[name]]))
-    table.attrs = {**source.attrs, "left_out": old.left_out | counts, "origin": record}
+    table.attrs = {**source.attrs, "left_out": old.left_out | counts, "calibkit": record}
     return table
 
 

@@ -66,10 +66,8 @@ def recalibrate(
 
 def _factors(checked: Checked, past: Checked, by: By, scale: Scale) -> Floats:
     """Each row's factor, from the `past` patients of its method, level and stratum, but for its own."""
-    (y,), (lower, centre, upper) = (
-        on_scale(scale, past.frame, observed=past.observed),
-        _shape(past.frame, scale),
-    )
+    (y,) = on_scale(scale, past.frame, observed=past.observed)
+    lower, centre, upper = _shape(past.frame, scale)
     y = np.where(past.side * (y - centre) > 0, centre, y)  # reaching its limit covers a censored outcome
     missed_by, factor = miss_factors(y, lower, centre, upper), np.empty(len(checked.frame))
     patient = np.arange(len(past.frame)) if past.patient is None else past.patient.codes

@@ -158,10 +158,8 @@ def validate(
     frame, levels = _at_level(frame, level if "level" in frame or "level" in needs else 0.5)
     bounds = numbers(frame, "lower"), numbers(frame, "upper")
     check_intervals(numbers(frame, "observed"), *bounds, partial(place, frame))
-    (observed, side), (lower, upper) = (
-        recorded_outcomes(frame),
-        (as_recorded(frame, bound) for bound in bounds),
-    )
+    observed, side = recorded_outcomes(frame)
+    lower, upper = (as_recorded(frame, bound) for bound in bounds)
     patient = _without_blanks(frame, "patient") if "patient" in frame else None
 
     by = [column_named(frame, name) for name in as_names(by)]
@@ -210,10 +208,8 @@ def _at_level(frame: pd.DataFrame, level: float | None) -> tuple[pd.DataFrame, L
             have = ", ".join(f"{value:g}" for value in np.unique(column.round(LEVEL_DECIMALS)))
             raise ValueError(f"The table has no rows at level {level:g}. Its levels are: {have}.")
         if not rows.all():
-            frame, column = (
-                remember(frame[rows], frame, left_out={"rows at other levels": (~rows).sum()}),
-                column[rows],
-            )
+            frame = remember(frame[rows], frame, left_out={"rows at other levels": (~rows).sum()})
+            column = column[rows]
     if (column == column[0]).all():
         return frame, Labels(np.zeros(len(frame), dtype=np.intp), column[:1].round(LEVEL_DECIMALS))
     return frame, Labels(*pd.factorize(column.round(LEVEL_DECIMALS), sort=True))

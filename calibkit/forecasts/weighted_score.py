@@ -48,10 +48,8 @@ def weighted_interval_score(
         median = one_per_case(frame, forecast, "median", given)[forecast.codes]
         fault = "the case has no finite median, and others have one. Fill it in, or drop the column."
         refuse_rows(frame, complete[forecast.codes] & ~np.isfinite(median), fault)
-        total, terms = (
-            total + forecast.mean(abs(checked.observed - as_recorded(frame, median))) / 2,
-            terms + 1 / 2,
-        )
+        error = forecast.mean(abs(checked.observed - as_recorded(frame, median)))
+        total, terms = total + error / 2, terms + 1 / 2
 
     cases = Groups(group, groups.size)
     wis = cases[complete].mean(total[complete] / terms)

@@ -38,7 +38,8 @@ def window_counts(
     (low, high), y, side = limits, checked.observed, checked.side
     unknown = ((side > 0) & (y > low)) | ((side < 0) & (y < high))
     fault = (
-        "the outcome is beyond the assay's limit of {:g}, so it may be in the window or not. Choose another."
+        "the outcome is beyond a limit of quantification of {:g}, so it may be in the window or not. "
+        "Choose a window within the assay's limits."
     )
     refuse_rows(checked.frame, checked.usable & unknown, fault, y)
     under, over = (y < low) | (side > 0), (y > high) | (side < 0)

@@ -9,6 +9,7 @@ from numbers import Real
 
 import pandas as pd
 
+from ..display.provenance import statements
 from ..forecasts.columns import By, as_names, column_named
 from ..forecasts.origin import remember, with_lines
 from ..forecasts.table import Scale, validate
@@ -17,7 +18,6 @@ from . import decisions, errors, sections
 from .conclusion import assumed, conclusion, is_crowded, remarks, subject
 from .document import Heading, Report
 from .findings import primary_level
-from .provenance import statements
 from .study import Study
 
 __all__ = ["Report", "report"]

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..display.provenance import assumptions
 from ..display.words import capital, counted, label, level_text, listed, number, percent, span
 from . import figures
 from .document import Blocks, Heading, Paragraph, Picture, Points
-from .provenance import assumptions
 from .study import MAX_METHODS, Study, each, with_counts
 
 FINDINGS = {  # what the intervals do, from the worst to the best

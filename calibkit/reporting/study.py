@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..display.provenance import is_central
 from ..display.tables import Table, show
 from ..display.words import capital, distinct, label, short
 from ..forecasts.compare import compare
@@ -16,7 +17,6 @@ from ..forecasts.table import Checked
 from ..forecasts.window import window_counts
 from .document import Blocks, Heading
 from .findings import judge, tails
-from .provenance import is_central
 
 MAX_METHODS = 12  # that get a row of their own
 MAX_ROWS = 40  # of any other table
@@ -70,11 +70,7 @@ class Study:
     @cached_property
     def levels(self) -> pd.DataFrame:
         """A row for each method and level."""
-        return (
-            self.overall
-            if len(self.whole.levels.values) == 1
-            else self.named(judge(self.whole, [], self.margin))
-        )
+        return self.overall if self.whole is self.checked else self.named(judge(self.whole, [], self.margin))
 
     @cached_property
     def strata(self) -> pd.DataFrame | None:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import calibkit as ck
-from calibkit.reporting.provenance import statements
+from calibkit.display.provenance import statements
 
 
 def study(patients=12, rows=2, seed=0, digits=3):

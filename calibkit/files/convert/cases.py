@@ -45,12 +45,8 @@ def with_case(table: pd.DataFrame, keys: Sequence[Hashable] = ()) -> pd.DataFram
     if keys or "method" in table:
         own = {*PER_METHOD, "lower", "upper", *separating}
         shared = key_groups(table, [name for name in keys or table if name not in own])
-        if (
-            keys
-            or shared.size
-            < len(table)
-            == key_groups(table.assign(case=shared.codes), ["case", "method"]).size
-        ):
+        once_each = not table.assign(case=shared.codes).filter(["case", "method"]).duplicated().any()
+        if keys or (shared.size < len(table) and once_each):
             case = shared.codes
         elif "patient" in table or separating:
             case = by_outcome(table) - 1

@@ -78,10 +78,11 @@ def from_draws(
         table, draws, keys = by_row_order(table, as_frame(draws), keys, value)
     without = [*MADE, *(["quantile_level"] if draws is None else QUANTILE_ROWS)]
     table = prepare(*named(table, columns), without=without, lloq=lloq, mdv=mdv, held_out=held_out)
-    if draws is None or is_long:
-        cases, keys, values, owner = (
-            two_tables(table, as_frame(draws), keys, value) if is_long else one_table(table, keys)
-        )
+    if draws is None:
+        cases, keys, values, owner = one_table(table, keys)
+        blocks = _blocks(values, owner, len(cases))
+    elif is_long:
+        cases, keys, values, owner = two_tables(table, as_frame(draws), keys, value)
         blocks = _blocks(values, owner, len(cases))
     else:
         matrix = as_matrix(table, draws, labelled=isinstance(observed, pd.Series | pd.DataFrame))
@@ -103,7 +104,8 @@ def from_draws(
         up_to[rows] = ((block <= outcome[rows, None]).sum(axis=1) + 1) / (m + 1)
     if isinstance(draws, pd.DataFrame) and draw_numbers(draws):
         fault = (
-            "all replicates are equal, so the case was not simulated. Give it EVID 0 and MDV 0, and an error."
+            "every replicate has the same value, so the case was not simulated. Simulate it as an "
+            "observation (EVID 0, MDV 0), with residual error."
         )
         refuse_rows(cases, sd <= 1e-12 * np.abs(mean), fault)
     from ...stats.diagnostics import randomized_pit  # not at the top: it loads scipy

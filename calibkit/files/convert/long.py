@@ -115,9 +115,8 @@ def two_tables(table: pd.DataFrame, draws: pd.DataFrame, on: list[str], value: s
     roles = [None, "endpoint"] if "patient" in table else [None, "endpoint", "patient"]
     new = new_columns(table, draws.drop(columns=[value, *own, *draw_numbers(draws)]), roles)
     new = constant_columns(draws[new], forecasts) + (["method"] if method else [])
-    cases = table.take(rows).assign(
-        **{name: draws[name].array.take(forecasts.first[matched]) for name in new}
-    )
+    first = forecasts.first[matched]
+    cases = table.take(rows).assign(**{name: draws[name].array.take(first) for name in new})
     owner = pd.Index(matched).get_indexer(pd.RangeIndex(forecasts.size))[forecasts.codes]
     remember(table, left_out={"draws with a blank key": (blank & ~dose).sum()})
     if len(matched) < forecasts.size:

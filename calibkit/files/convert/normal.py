@@ -89,9 +89,8 @@ def from_normal(
     without = ["lower", "upper", "level", "median", "pit", *QUANTILE_ROWS]
     table = prepare(table, names, without=without, lloq=lloq, mdv=mdv, held_out=held_out)
     require(table, ["mean"], " Name it with mean='NAME'.")
-    require(
-        table, {"sd"} - chosen.keys(), " Name it with sd='NAME', or give an error model, as in additive=1."
-    )
+    if "sd" not in chosen:
+        require(table, ["sd"], " Name it with sd='NAME', or give an error model, such as additive=1.")
 
     centre, outcome = numbers(table, "mean"), recorded_outcomes(table)[0]
     if additive is not None or proportional is not None:

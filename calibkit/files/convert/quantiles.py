@@ -57,9 +57,8 @@ def pair_quantiles(table: pd.DataFrame) -> pd.DataFrame:
     keys = identity + (["method"] if "method" in table else [])
     forecasts = key_groups(table, keys)
     p, predicted = numbers(table, "quantile_level"), numbers(table, "predicted")
-    refuse_rows(
-        table, ~((p > 0) & (p < 1)), "quantile_level is {:g}, not between 0 and 1. For 10%, write 0.1.", p
-    )
+    fault = "quantile_level is {:g}, which is not between 0 and 1. For 10%, write 0.1."
+    refuse_rows(table, ~((p > 0) & (p < 1)), fault, p)
     outcome = one_per_case(table, forecasts, "outcome", numbers(table, "observed"), keys)
 
     forecast, step = forecasts.codes, np.rint(p * STEPS).astype(np.int64)

@@ -94,14 +94,12 @@ def read_forecasts(
     options: dict[str, Any] = {"columns": columns, "held_out": held_out, "mdv": mdv}
     options["lloq"] = log(lloq) if logged and lloq else lloq
     made = 0.9 if level is None else level
-    private = [*columns.get("patient", "").split("+"), columns.get("case", "")]
+    private = [part for role in ("patient", "case") for part in (columns.get(role) or "").split("+")]
 
     def opened(source: Any, roles: Any, sheet: str | None = None, of_draws: bool = False) -> pd.DataFrame:
-        return (
-            as_frame(source)
-            if hasattr(source, "columns")
-            else parse(source, roles, decimal, sheet, of_draws=of_draws)
-        )
+        if hasattr(source, "columns"):
+            return as_frame(source)
+        return parse(source, roles, decimal, sheet, of_draws=of_draws)
 
     def route(table: pd.DataFrame, file: str, prediction: str | None) -> pd.DataFrame:
         now = {name: wanted for name, wanted in where.items() if column_named(table, name) in table}
@@ -119,9 +117,8 @@ def read_forecasts(
         table = table.rename(columns={column_named(table, "patient"): "patient"})
         if covariates is not None:
             table = _with_covariates(table, opened(covariates, {}), keys)
-        return select(
-            unlogged(table, lloq) if logged else table, {n: where[n] for n in where if n not in now}
-        )
+        later = {name: wanted for name, wanted in where.items() if name not in now}
+        return select(unlogged(table, lloq) if logged else table, later)
 
     paths: list[Any] = list(path) if isinstance(path, list | tuple) else [path]
     predictions: list[Any] = as_names(mean) or [None]
@@ -133,7 +130,7 @@ def read_forecasts(
             parts[name] = route(table, "FILE" if table is source else str(source), prediction)
     if len(parts) < len(paths) * len(predictions):
         raise ValueError("A file or a prediction is given twice. Give each once.")
-    return plain(one_table(parts) if len(parts) > 1 else parts[""])
+    return plain(one_table(parts, one_file=len(paths) == 1) if len(parts) > 1 else parts[""])
 
 
 def _file_names(paths: list[Any]) -> list[str]:

@@ -60,13 +60,9 @@ def load(path: File, sheet: str | None) -> tuple[bytes, str, Path | None]:
     is_plain = match.encoding == "utf_8" and not match.bom and b"\r" not in data
     if not is_plain:
         data = str(match).encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    name = (
-        file.name
-        if match.encoding == "utf_8"
-        else f"{file.name}, read as {match.encoding.replace('utf_', 'UTF-')}"
-    )
+    read_as = "" if match.encoding == "utf_8" else f", read as {match.encoding.replace('utf_', 'UTF-')}"
     as_it_is = file if is_plain and len(data) == file.stat().st_size else None
-    return data if data.endswith(b"\n") else data + b"\n", name, as_it_is
+    return data if data.endswith(b"\n") else data + b"\n", file.name + read_as, as_it_is
 
 
 def _check_size(size: int) -> None:

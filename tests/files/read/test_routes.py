@@ -9,7 +9,7 @@ from files.command import CLEAN, RIGHT, WIDE, lines, refusal, results
 
 import calibkit as ck
 from calibkit.forecasts.origin import origin, with_lines
-from calibkit.reporting.provenance import is_central, statements
+from calibkit.display.provenance import is_central, statements
 
 FIT = "A title\nID,TIME,EVID,DV,PRED,IPRED,lower,upper\n" + lines(
     "{i},0,1,0,0,0,0,0\n{i},8,0,{y},15,{hi},{lo},{hi}"
@@ -35,7 +35,7 @@ def test_every_route_obeys_the_options_and_knows_the_files_lines(read, route):
         (10, "4", 0.8),
     }
     assert origin(table).rows == len(table) and sorted(origin(table).left_out.values()) == [2, 4]
-    assert json.loads(json.dumps(table.attrs))["origin"]["lines"].startswith("8-8 10-10")
+    assert json.loads(json.dumps(table.attrs))["calibkit"]["lines"].startswith("8-8 10-10")
 
 
 def test_two_predictions_are_compared(read):
@@ -64,6 +64,8 @@ def test_what_is_left_out_is_counted_once_for_each_file(read, tmp_path, monkeypa
         (tmp_path / run / "sdtab").write_text(text)
     left_out = ck.read_forecasts(["a/sdtab", "b/sdtab"], level=0.9).attrs["left_out"]
     assert left_out == {"dose rows, in a/sdtab": 4, "dose rows, in b/sdtab": 5}
+    (tmp_path / "b/sdtab").write_text(FIT)
+    assert list(ck.read_forecasts(["a/sdtab", "b/sdtab"], level=0.9).attrs["left_out"].values()) == [4, 4]
 
 
 def test_tables_that_were_read_apart_and_filtered_are_paired(read):

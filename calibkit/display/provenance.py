@@ -1,13 +1,13 @@
-"""What a report says of its table's origin. The sentences hold the user's own text."""
+"""A table's origin in sentences, which hold the user's own text."""
 
 import re
 from collections.abc import Collection
 
 import pandas as pd
 
-from ..display.words import label
 from ..forecasts.origin import origin
 from ..forecasts.roles import QUANTILE_ROWS, ROLES, find_roles, parse_name, parse_names
+from .words import label
 
 NOT_CENTRAL = (
     "The intervals are not central, so their misses need not fall equally on both sides, and the interval "

@@ -8,8 +8,8 @@ import pytest
 from files.command import CLEAN, RIGHT, WIDE, lines, refusal, results
 
 import calibkit as ck
-from calibkit.forecasts.origin import origin, with_lines
 from calibkit.display.provenance import is_central, statements
+from calibkit.forecasts.origin import origin, with_lines
 
 FIT = "A title\nID,TIME,EVID,DV,PRED,IPRED,lower,upper\n" + lines(
     "{i},0,1,0,0,0,0,0\n{i},8,0,{y},15,{hi},{lo},{hi}"

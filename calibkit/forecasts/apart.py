@@ -5,7 +5,7 @@ Each rule looks at every row, so that the order of the rows changes nothing.
 
 from collections.abc import Collection, Mapping
 from functools import reduce
-from itertools import permutations
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -60,9 +60,11 @@ def method_columns(table: pd.DataFrame, by: Collection[str], known: Mapping[str,
     twins["case"] = key_groups(twins, keys).codes
     rank = {name: (-key_groups(twins, ["case", name]).size, twins[name].nunique()) for name in unused}
     for name in sorted(unused, key=rank.__getitem__):  # first what parts most twins with fewest values
-        if rank[name][1] <= MOST_LABELS and _holds_methods(twins, table[name][measured & ~recurs], named):
+        parted = key_groups(twins, ["case", name])
+        is_possible = parted.size > twins["case"].nunique() and twins[name].nunique() <= MOST_LABELS
+        if is_possible and _holds_methods(twins, table[name][measured & ~recurs], named):
             found.append(name)
-            twins["case"] = key_groups(twins, ["case", name]).codes  # a second column may part them further
+            twins["case"] = parted.codes  # a second column may part them further
     return found
 
 
@@ -77,11 +79,12 @@ def _holds_methods(twins: pd.DataFrame, singles: pd.Series, named: bool) -> bool
     # A case counts as shared if it has equally many rows under both values, as chance ties seldom have.
     parts = twins.groupby(str(singles.name), observed=True)
     cases = {key: set(own["case"].value_counts().items()) for key, own in parts if own.observed.nunique() > 1}
-    size = {value: len(cases[value]) + (singles == value).sum() for value in cases}
-    for one, other in permutations(cases, 2):
+    alone = singles.value_counts().to_dict()
+    size = {value: len(cases[value]) + alone.get(value, 0) for value in cases}
+    for one, other in combinations(cases, 2):
         shared = len(cases[one] & cases[other])
-        needed = size[one] if named else max(size[one], size[other])
-        if shared == needed or (shared >= 10 and 3 * shared >= 2 * size[one]):
+        fewer, more = sorted([size[one], size[other]])
+        if shared == (fewer if named else more) or (shared >= 10 and 3 * shared >= 2 * fewer):
             return True
     return False
 
@@ -133,8 +136,13 @@ def _repeated(table: pd.DataFrame, names: list[str], known: Mapping[str, Labels]
     """`table.duplicated(names, keep=False)`, several times quicker by sorting a hash of each row."""
     hashed = np.zeros(len(table), dtype=np.uint64)
     for name in names:
+        if name in known and len(known[name].values) == 1:
+            continue
         is_float = name not in known and table[name].dtype == np.float64
         values = numbers(table, name) if is_float else (known.get(name) or labels(table[name])).codes
         hashed = pd.util.hash_array(hashed + values.view(np.uint64))
     in_order = np.sort(hashed)
-    return pd.Index(hashed).isin(in_order[1:][in_order[1:] == in_order[:-1]])
+    twice = in_order[1:][in_order[1:] == in_order[:-1]]
+    found = np.isin(hashed.astype(np.uint16), twice.astype(np.uint16))  # the last bits rule out most rows
+    found[found] = pd.Index(hashed[found]).isin(twice)
+    return found

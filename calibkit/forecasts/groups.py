@@ -41,7 +41,7 @@ def labels(column: pd.Series, *, sort: bool = False) -> Labels:
 
 def _blank_texts(values: Any) -> list[str]:
     with suppress(TypeError):  # text mixed with other values is looked at one by one
-        if all(map(str.strip, values.tolist())):
+        if all(map(str.strip, values)):
             return []
     return [value for value in values if not str(value).strip()]
 
@@ -64,8 +64,11 @@ def strata(columns: Mapping[str, Labels], rows: int) -> Strata:
     groups = Groups(np.zeros(rows, dtype=np.intp), 1)
     keys: dict[str, Any] = {}
     for name, column in columns.items():
-        groups, old, label = pairs(groups, column)
-        keys = {other: values[old] for other, values in keys.items()} | {name: column.values[label]}
+        if len(column.values) == 1:  # it splits nothing
+            keys[name] = column.values[np.zeros(groups.size, dtype=np.intp)]
+        else:
+            groups, old, label = pairs(groups, column)
+            keys = {other: values[old] for other, values in keys.items()} | {name: column.values[label]}
     return Strata(groups.codes, groups.size, keys)
 
 

@@ -77,8 +77,8 @@ def explorer(room):
 
 def test_it_listens_only_on_loopback(room):
     sockets = [each for process in room.processes() for each in process.net_connections()]
-    if not sockets:  # Wine does not say whose a socket is
-        sockets = [each for each in psutil.net_connections() if each.laddr and each.laddr.port == room.port]
+    if psutil.WINDOWS:  # Wine does not say whose a listening socket is
+        sockets += [each for each in psutil.net_connections() if each.laddr and each.laddr.port == room.port]
     assert {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 

@@ -145,3 +145,11 @@ def test_no_part_of_a_patients_label_is_given_away(read):
     text = "SITE,Bed,DV,lower,upper\nN,7701,7,4,9\nN,7702,7,4,9\n"
     table = read(text, level=0.9, columns={"patient": "SITE+Bed"}, where={"Bed": 7701})
     assert table.attrs["left_out"] == {"rows with another Bed": 1}
+
+
+@pytest.mark.parametrize("route", [{"mean": "IPRED", "sd": 1}, {"draws": DRAWS, "on": "ID"}])
+def test_two_candidates_for_the_outcome_need_a_choice_on_every_route(read, route):
+    text = "ID,observed,DV,IPRED\n1,7,70,8\n"
+    with pytest.raises(ValueError, match="'observed' and 'DV'"):
+        read(text, **route)
+    assert read(text, columns={"observed": "observed"}, **route)["observed"].tolist() == [7]

@@ -8,7 +8,15 @@ import numpy as np
 import pandas as pd
 
 from ..forecasts.cases import times
-from ..forecasts.columns import as_frame, as_names, column_named, key_text, numbers, place, require
+from ..forecasts.columns import (
+    as_frame,
+    as_names,
+    column_named,
+    columns_named,
+    key_text,
+    numbers,
+    place,
+)
 from ..forecasts.groups import key_groups
 from ..forecasts.origin import origin, remember
 from ..forecasts.roles import parse_names
@@ -59,7 +67,7 @@ def _constant(
     forecasts: pd.DataFrame, table: pd.DataFrame, names: list[str], on: list[str]
 ) -> dict[str, Any]:
     """Each forecast's value, in those of the columns that have one for each key."""
-    keys = key_groups(table, require(table, on))
+    keys = key_groups(table, columns_named(table, on))
     found = match(forecasts, table.take(keys.first), on, "is not among the covariates")[1]
     return {name: table[name].array.take(keys.first[found]) for name in constant_columns(table[names], keys)}
 
@@ -73,7 +81,7 @@ def new_columns(table: pd.DataFrame, other: pd.DataFrame, roles: list[str | None
 def match(table: pd.DataFrame, other: pd.DataFrame, on: list[str], lacking: str) -> tuple[Ints, Ints]:
     """The positions of each pair of rows with one key. Every row of `table` must find a partner."""
     names = {column_named(table, name): column_named(other, name) for name in on}
-    left = table[require(table, on)].reset_index(drop=True)
+    left = table[columns_named(table, on)].reset_index(drop=True)
     right = other[list(names.values())].set_axis(list(names), axis=1).reset_index(drop=True)
     for name in names:  # an ID may be text in one table and a number in the other
         if (left[name].dtype.kind in "iuf") != (right[name].dtype.kind in "iuf"):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..forecasts.columns import place, refuse_rows, require
+from ..forecasts.columns import columns_named, place, refuse_rows
 from ..forecasts.naming import refuse_range
 from ..forecasts.origin import origin, remember
 from ..forecasts.roles import (
@@ -67,7 +67,7 @@ def named(table: pd.DataFrame, columns: Mapping[str, str]) -> tuple[pd.DataFrame
     """A copy of the table, and its headings taken apart. A patient given as "SITE+ID" becomes a column."""
     table = remember(table.copy(deep=False), roles={"endpoint": ""} if columns.get("endpoint") == "" else {})
     if "+" in (patient := columns.get("patient") or "") and patient not in table:
-        first, *others = require(table, map(str.strip, patient.split("+")))
+        first, *others = columns_named(table, map(str.strip, patient.split("+")))
         labels = table[first].astype(str).str.cat(table[others].astype(str), sep="/")
         table[patient] = labels.mask(table[[first, *others]].isna().any(axis=1))
         remember(table, used=[first, *others])

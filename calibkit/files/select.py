@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
-from ..forecasts.columns import require
+from ..forecasts.columns import columns_named
 from ..forecasts.origin import remember
 from ..forecasts.roles import matching, parse_name
 
@@ -18,7 +18,7 @@ def select(table: pd.DataFrame, where: Where, private: Collection[str] = ()) -> 
     A report is made to be shared, so it never gives the value of a patient, a case or a `private` column.
     """
     for typed, wanted in where.items():
-        (name,) = require(table, [typed])
+        (name,) = columns_named(table, [typed])
         texts = [str(value).strip() for value in np.ravel(np.array(wanted, dtype=object))]
         values = pd.Index(table[name].dropna().unique())
         labels = values if values.dtype.kind in "iuf" else values.astype(str).str.casefold()

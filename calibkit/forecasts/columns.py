@@ -49,9 +49,8 @@ def column_named(table: pd.DataFrame, typed: str) -> str:
     return found[0] if len(found) == 1 else typed
 
 
-def require(frame: pd.DataFrame, names: Iterable[str], remedy: str = "") -> list[str]:
-    """The table's own names for these columns, all of which it must have."""
-    names = list(dict.fromkeys(column_named(frame, name) for name in names))
+def require(frame: pd.DataFrame, names: Iterable[str], remedy: str = "") -> None:
+    """Refuse a table that lacks one of these columns, under this very name."""
     absent = [name for name in names if name not in frame]
     if absent and matching(str(absent[0]), origin(frame).varying):
         raise ValueError(
@@ -60,6 +59,12 @@ def require(frame: pd.DataFrame, names: Iterable[str], remedy: str = "") -> list
         )
     if absent:
         raise ValueError(f"The table has no column {' or '.join(map(repr, absent))}. {listed(frame)}{remedy}")
+
+
+def columns_named(frame: pd.DataFrame, typed: Iterable[str], remedy: str = "") -> list[str]:
+    """The table's own names for the columns that a user typed, all of which it must have."""
+    names = list(dict.fromkeys(column_named(frame, name) for name in typed))
+    require(frame, names, remedy)
     return names
 
 

@@ -20,6 +20,7 @@ from .columns import (
     as_frame,
     as_names,
     column_named,
+    columns_named,
     key_text,
     numbers,
     one_per_case,
@@ -114,7 +115,7 @@ class Checked:
     def cases(self, on: By = "case") -> Groups:
         """Number the cases that the columns in `on` identify, and refuse a key that is not one case."""
         remedy = " Add a column 'case', or name those that identify one, as in on=['patient', 'time']."
-        frame, on = self.frame, require(self.frame, as_names(on) or ["case"], remedy)
+        frame, on = self.frame, columns_named(self.frame, as_names(on) or ["case"], remedy)
         cases = strata({name: _without_blanks(frame, name) for name in on}, len(frame))
 
         def refuse(groups: Groups, values: np.ndarray, fault: str) -> None:

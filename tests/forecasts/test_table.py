@@ -86,3 +86,10 @@ def test_nullable_columns_work():
 def test_a_bad_table_is_refused_with_cause_and_place(table, options, message):
     with pytest.raises(ValueError, match=message):
         ck.summarize(table, **options)
+
+
+def test_bounds_that_only_the_reader_knows_are_not_taken_for_missing_ones():
+    table = four().rename(columns={"lower": "lower_90", "upper": "upper_90"})
+    with pytest.raises(ValueError, match="no column 'lower' or 'upper'"):
+        ck.summarize(table)
+    assert ck.summarize(ck.read_forecasts(table)).covered.tolist() == [2]

@@ -6,7 +6,15 @@ import numpy as np
 import pandas as pd
 
 from ...forecasts.cases import times
-from ...forecasts.columns import as_frame, column_named, key_text, numbers, one_per_case, place, require
+from ...forecasts.columns import (
+    as_frame,
+    column_named,
+    columns_named,
+    key_text,
+    numbers,
+    one_per_case,
+    place,
+)
 from ...forecasts.groups import key_groups
 from ...forecasts.origin import origin, remember
 from ...forecasts.roles import ROLES, endpoints, find_roles, listed, matching, option, parse_names
@@ -100,12 +108,12 @@ def two_tables(table: pd.DataFrame, draws: pd.DataFrame, on: list[str], value: s
         on += ["method"] if "method" in table else []
     on = on + [name for name in endpoints(draws.columns) if column_named(table, name) in table]
     values = as_numbers(draws, value, "predicted")[0]
-    dose, blank = dose_rows(draws, values), draws[require(draws, on)].isna().any(axis=1).to_numpy()
+    dose, blank = dose_rows(draws, values), draws[columns_named(draws, on)].isna().any(axis=1).to_numpy()
     if (gone := dose | blank).any():
         draws, values = draws[~gone], values[~gone]
     own, forecasts = _forecasts(as_frame(draws), on, value)
     rows, matched = match(table, draws.take(forecasts.first), on, "has no draws")
-    keys = require(table, on)
+    keys = columns_named(table, on)
     if (twice := pd.Index(matched).duplicated()).any():
         i = rows[twice.argmax()]
         raise ValueError(
@@ -134,7 +142,7 @@ def _described(cases: pd.DataFrame, table: pd.DataFrame, draws: pd.DataFrame, va
 
 def _forecasts(draws: pd.DataFrame, on: list[str], value: str) -> tuple[list[str], Groups]:
     """The key of a forecast in a long table, and the draws of each forecast."""
-    keys = require(draws, [*on, "method"] if "method" in draws else on)
+    keys = columns_named(draws, [*on, "method"] if "method" in draws else on)
     forecasts = _repeating(draws, keys) or key_groups(draws, keys)
     if counters := [name for name in draw_numbers(draws) if name not in (value, *keys)]:
         _check_numbered_once(draws, keys, counters, forecasts.codes)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ...forecasts.columns import as_frame, as_names, column_named, require
+from ...forecasts.columns import as_frame, as_names, column_named, columns_named
 from ...forecasts.groups import key_groups
 from ...forecasts.origin import origin, remember
 from ..convert import from_draws, from_normal
@@ -146,7 +146,7 @@ def _file_names(paths: list[Any]) -> list[str]:
 def _among_draws(draws: pd.DataFrame, on: list[str], where: Where, on_outcomes: Where) -> dict[str, object]:
     """The conditions that select among a case's draws. One on a key or a covariate selects whole cases."""
     asked = {column_named(draws, name): name for name in where if column_named(draws, name) in draws}
-    whole = require(draws, on)
+    whole = columns_named(draws, on)
     if own := [heading for heading, name in asked.items() if name not in on_outcomes]:
         whole += constant_columns(draws[own], key_groups(draws, whole))
     return {name: where[name] for heading, name in asked.items() if heading not in whole}

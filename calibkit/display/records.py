@@ -12,20 +12,18 @@ from .words import label
 FORMULA = re.compile(r"\s*([=+@]|-(?!\d+(\.\d+)?$))")  # a spreadsheet would evaluate this, but not -5
 
 
-def inert(cell: Any) -> Any:
-    """Text such as =1+1 with a leading apostrophe, so that a spreadsheet keeps it as text."""
-    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
-
-
 def to_csv(results: pd.DataFrame) -> str:
-    """CSV in which each label is one line of `inert` text."""
+    """CSV in which a label such as =1+1 gets a leading apostrophe, so that a spreadsheet keeps it as text."""
 
-    def plain(value: Any) -> Any:
-        return inert(label(value)) if isinstance(value, str) else value
+    def inert(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        text = label(value)
+        return f"'{text}" if FORMULA.match(text) else text
 
     words = [name for name in results if results[name].dtype.kind not in "biuf"]
-    table = results.assign(**{str(name): results[name].map(plain) for name in words})
-    return table.rename(columns=plain).to_csv(index=False, lineterminator="\n")
+    table = results.assign(**{str(name): results[name].map(inert) for name in words})
+    return table.rename(columns=inert).to_csv(index=False, lineterminator="\n")
 
 
 def to_json(results: pd.DataFrame) -> str:

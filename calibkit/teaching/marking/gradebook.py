@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from io import StringIO
 from pathlib import Path, PurePosixPath
 
-from ...display.records import inert
-
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 BLACKBOARD = r"(?P<id>[^/]*_(?P<name>[^_/]+))_attempt_\d{4}(-\d\d){5}"  # Week 1_jdoe_attempt_DATE_03.ipynb
 MOODLE = r"(?P<name>[^_/]+)(_(?P<id>\d+))?_assignsubmission_"  # Jane Doe_71_assignsubmission_file/03.ipynb
 CANVAS = r"(?P<name>\w+?)_(LATE_)?(?P<id>\d+)_(\d+_|(text|link)\.html)"  # doejane_71_9034_03.ipynb
@@ -55,7 +54,10 @@ def read_scores(path: Path) -> Scores:
 def to_csv(rows: Iterable[Sequence[object]]) -> bytes:
     """A table in which a spreadsheet finds no formula."""
     text = StringIO()
-    csv.writer(text).writerows(map(inert, row) for row in rows)
+    for row in rows:
+        csv.writer(text).writerow(
+            f"'{cell}" if str(cell).lstrip(" ").startswith(FORMULA_STARTS) else cell for cell in row
+        )
     # Without a byte order mark, Excel garbles a name such as Łukasz.
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
 

@@ -89,9 +89,8 @@ def pit_of(checked: Checked, seed: int = 0) -> Floats:
     pit = np.where(np.isnan(checked.observed), np.nan, numbers(frame, "pit"))
     if len(rows := np.flatnonzero((checked.side != 0) & ~np.isnan(pit))):
         keys = frame.filter(["patient", "upper", "lower", "pit"]).iloc[rows]
-        rows = rows[
-            np.lexsort([labels(keys[name], sort=True).codes for name in keys])
-        ]  # in any order of rows
+        order = np.lexsort([labels(keys[name], sort=True).codes for name in keys])
+        rows = rows[order]  # so that each meets the same draw in a shuffled table
         over, limit = checked.side[rows] < 0, pit[rows]
         pit[rows] = randomized_pit(np.where(over, limit, 0), np.where(over, 1, limit), seed=seed)
     return pit

@@ -144,6 +144,5 @@ def _nested(checked: Checked, lower: Floats, upper: Floats) -> tuple[Floats, Flo
     key = {"method": methods.codes, "case": checked.cases().codes, "level": checked.level}
     rows = pd.DataFrame(key | {"lower": lower, "upper": upper}).sort_values("level")
     forecast = rows.groupby(["method", "case"], sort=False)
-    return forecast["lower"].cummin().sort_index().to_numpy(), forecast[
-        "upper"
-    ].cummax().sort_index().to_numpy()
+    lowest, highest = forecast["lower"].cummin(), forecast["upper"].cummax()
+    return lowest.sort_index().to_numpy(), highest.sort_index().to_numpy()

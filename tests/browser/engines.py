@@ -11,6 +11,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import WebDriverWait
 
 PHONE, PROJECTOR = (390, 800), (1024, 640)
+SETTLED = "return !document.querySelector('body .busy') && document.fonts.status === 'loaded'"
 
 
 def program(*names):
@@ -84,14 +85,18 @@ class Tab:
         return self.until(first)
 
     def reach(self, selector, text=""):
-        """The same, in the middle of the screen."""
+        """The same, in the middle of the screen, once no explorer or font is left to arrive and move it."""
         found = self.find(selector, text)
+        self.until(lambda: self.run(SETTLED))
         self.run("arguments[0].scrollIntoView({block: 'center'})", found)
         return found
 
     def fits(self):
         return self.run("return document.documentElement.scrollWidth <= innerWidth")
 
-    def screenshot(self, path):
+    def wait_for_paint(self):
         self.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+
+    def screenshot(self, path):
+        self.wait_for_paint()
         path.write_bytes(self.driver.get_screenshot_as_png())

@@ -49,6 +49,29 @@ def test_formulas_are_laid_out_in_their_font_and_fit_a_phone(tab, room, lesson, 
     assert tab.run(f"return ({FORMULAS_CUT_OFF})()") == [] and tab.fits()
 
 
+@pytest.mark.parametrize("fragment", ["", "#Further-reading"])
+def test_the_place_is_held_only_until_the_reader_scrolls(tab, room, fragment):
+    def top_of(element):
+        tab.wait_for_paint()
+        return tab.run("return arguments[0].getBoundingClientRect().top", element)
+
+    def grow(selector):
+        """As when an explorer arrives late."""
+        tab.run("document.querySelector(arguments[0]).style.paddingBottom = '300px'", selector)
+
+    tab.open(f"{room.link}01_coverage.html{fragment}")
+    place = top_of(tab.reach("h2", "The usual mistake"))
+    tab.driver.refresh()
+    heading = tab.find("h2", "The usual mistake")
+    grow("h1")
+    assert top_of(heading) == pytest.approx(place, abs=3)
+
+    title = tab.reach("h1")  # with no wheel, touch or key, as when a browser's search scrolls
+    place = top_of(title)
+    grow("main")
+    assert top_of(title) == pytest.approx(place, abs=3)
+
+
 def test_a_slider_follows_a_drag_a_key_and_typing(tab, room, tmp_path):
     tab.open(room.link + "01_coverage.html")
     tab.find(".caption", "17 of 20")

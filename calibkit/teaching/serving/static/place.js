@@ -31,10 +31,19 @@
   const revisited = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
   let holding = Boolean(place && blocks[place.block] && (revisited || !location.hash));
   history.scrollRestoration = "manual";
-  new ResizeObserver(() => holding && scrollBy(0, blocks[place.block].getBoundingClientRect().top - place.top)).observe(document.body);
-  for (const act of ["wheel", "pointerdown", "touchstart", "keydown", "focusin"]) {
-    addEventListener(act, () => (holding = false), { passive: true, capture: true });
+  let heldAt;
+  // Whatever else scrolls the page ends the hold. Until then, the browser must not scroll it by itself.
+  function stillHolding() {
+    holding &&= heldAt === undefined || Math.abs(scrollY - heldAt) < 2;
+    document.documentElement.style.overflowAnchor = holding ? "none" : "";
+    return holding;
   }
+  addEventListener("scroll", stillHolding);
+  new ResizeObserver(() => {
+    if (!stillHolding()) return;
+    scrollBy(0, blocks[place.block].getBoundingClientRect().top - place.top);
+    heldAt = scrollY;
+  }).observe(document.body);
   const save = () => {
     const isShown = block => block.offsetHeight && !block.parentElement.closest("details:not([open])");
     const block = blocks.findLastIndex(each => isShown(each) && each.getBoundingClientRect().top <= 0);

@@ -31,6 +31,7 @@
   const revisited = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
   let holding = Boolean(place && blocks[place.block] && (revisited || !location.hash));
   history.scrollRestoration = "manual";
+  if (holding) history.replaceState(null, "", location.href.split("#")[0]); // or WebKit jumps to the #heading
   let heldAt;
   // Whatever else scrolls the page ends the hold. Until then, the browser must not scroll it by itself.
   function stillHolding() {

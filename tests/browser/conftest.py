@@ -3,6 +3,7 @@ from contextlib import contextmanager
 import pytest
 from lab import chromium
 from playwright.sync_api import expect
+from served import settled
 
 expect.set_options(timeout=60_000)
 
@@ -22,7 +23,7 @@ def visit():
             page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
             page.on("pageerror", lambda error: faults.append(error))
             page.goto(address)
-            yield page
+            yield settled(page)  # explorers arrive in any order
             context.close()
             assert not faults
 

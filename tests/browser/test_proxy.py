@@ -7,6 +7,7 @@ import subprocess
 
 from lab import chromium
 from playwright.sync_api import expect
+from served import settled
 from visitors import classroom, wait_until
 
 from calibkit.teaching.course.shipped import course_root
@@ -60,7 +61,8 @@ def test_two_servers_behind_one_https_link(tmp_path):
             phone.get_by_label("Token").fill(one.token.upper())
             phone.keyboard.press("Enter")
             phone.get_by_role("link", name="01 · Coverage").first.click()
-            slider, caption = phone.get_by_role("slider").first, phone.locator(".caption").first
+            phone.wait_for_url("**/01_coverage.html")
+            slider, caption = settled(phone).get_by_role("slider").first, phone.locator(".caption").first
             for covered in (16, 15, 14, 13):
                 slider.press("ArrowLeft")
                 expect(caption).to_contain_text(f"{covered} of 20")

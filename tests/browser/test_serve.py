@@ -51,7 +51,7 @@ def test_sliders_follow_keys_typing_and_each_other(visit, room):
 
 def test_a_late_reply_does_not_overwrite_what_is_being_typed(visit, room):
     with visit(room.link + LESSON) as page:
-        explorer = settled(page).locator(".explorer").first
+        explorer = page.locator(".explorer").first
         page.context.set_offline(True)
         explorer.get_by_role("slider", name="Covered").press("ArrowLeft")
         explorer.get_by_label("Patients, to type").click()
@@ -167,3 +167,6 @@ def test_an_export_works_as_plain_files(visit, tmp_path):
         page.get_by_text("Show the answer").first.click()
         expect(page.locator(".answer img").first).to_be_visible()
         assert page.evaluate("[...document.images].every(image => image.naturalWidth)") and fits(page)
+        page.goto(f"{page.url}#Further-reading")
+        page.reload()
+        expect(page.get_by_role("heading", name="Further reading")).to_be_in_viewport()

@@ -58,11 +58,12 @@ def method_columns(table: pd.DataFrame, by: Collection[str], known: Mapping[str,
     found, twins = [], table[recurs].reset_index(drop=True)
     named = who[0] in table and twins[who[0]].nunique() > 1
     twins["case"] = key_groups(twins, keys).codes
-    rank = {name: (-key_groups(twins, ["case", name]).size, twins[name].nunique()) for name in unused}
-    for name in sorted(unused, key=rank.__getitem__):  # first what parts most twins with fewest values
+    few = {name: count for name in unused if (count := twins[name].nunique()) <= MOST_LABELS}
+    rank = {name: (-key_groups(twins, ["case", name]).size, count) for name, count in few.items()}
+    for name in sorted(rank, key=rank.__getitem__):  # first what parts most twins with fewest values
         parted = key_groups(twins, ["case", name])
-        is_possible = parted.size > twins["case"].nunique() and twins[name].nunique() <= MOST_LABELS
-        if is_possible and _holds_methods(twins, table[name][measured & ~recurs], named):
+        parts_some = parted.size > twins["case"].nunique()
+        if parts_some and _holds_methods(twins, table[name][measured & ~recurs], named):
             found.append(name)
             twins["case"] = parted.codes  # a second column may part them further
     return found
@@ -110,10 +111,10 @@ def refuse_endpoints(table: pd.DataFrame, by: Collection[str], known: Mapping[st
         return
     for name in sorted(unused, key=lambda name: table[name].nunique()):
         fractions = table[name].dtype.kind == "f" and (table[name] % 1 > 0).any()
-        numbers_rows = not table.duplicated([*apart, name]).any()
-        is_label = not fractions and not numbers_rows and table[name].nunique() <= MOST_LABELS
+        if fractions or table[name].nunique() > MOST_LABELS or not table.duplicated([*apart, name]).any():
+            continue  # it measures something, or numbers the rows
         left = _second_outcomes(rows, [*keys, name]).sum()
-        if is_label and left <= clashes.sum() / 10:  # a few repeated samples hide nothing
+        if left <= clashes.sum() / 10:  # a few repeated samples hide nothing
             i, study = clashes.argmax(), f"{name}+{origin(table).roles.get('patient', 'patient')}"
             raise ValueError(
                 f"At {place(rows, i)}, {key_text(rows, times(table), i)}, one patient has two outcomes, and "

@@ -43,9 +43,8 @@ def scores(study: Study) -> Blocks:
     """The score in its parts."""
     checked, rows = study.checked, study.overall
     missed = np.flatnonzero(checked.below | checked.above)  # only these have a penalty
-    _, below, above = score_parts(
-        *(values[missed] for values in checked.scaled), level=study.level, check=False
-    )
+    y, lower, upper = (values[missed] for values in checked.scaled)
+    _, below, above = score_parts(y, lower, upper, level=study.level, check=False)
     methods = checked.groups()[missed]
     rows = rows.assign(penalty_below=methods.sum(below) / rows.n, penalty_above=methods.sum(above) / rows.n)
     note = "Mean score = mean width + the mean penalties for outcomes below and above. Lower is better."

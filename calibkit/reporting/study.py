@@ -63,9 +63,8 @@ class Study:
     @cached_property
     def overall(self) -> pd.DataFrame:
         """A row for each method, in the order of `checked.groups()`."""
-        return self.named(judge(self.checked, [], self.margin)).join(
-            tails(self.checked, is_central(self.whole.frame))
-        )
+        rows = self.named(judge(self.checked, [], self.margin))
+        return rows.join(tails(self.checked, is_central(self.whole.frame)))
 
     @cached_property
     def levels(self) -> pd.DataFrame:

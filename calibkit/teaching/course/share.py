@@ -36,9 +36,8 @@ def share(root: Path, out: Path) -> tuple[dict[str, str], dict[str, str]]:
             needed = [file for file in needed if file not in data]
         taken |= {name: "it is tagged"} | dict.fromkeys(needed, f"{name} needs it")
         files |= {_place(file): (root / file).read_bytes() for file in [name, *needed]}
-        files |= {
-            f"{PurePosixPath(_place(name)).parent}/{module}": content for module, content in checks.items()
-        }
+        beside = PurePosixPath(_place(name)).parent
+        files |= {f"{beside}/{module}": content for module, content in checks.items()}
     present = files.keys() | copy.files.keys()
     for name, notebook in notebooks.items():
         drop_dead_links(notebook, _place(name), present)

@@ -24,13 +24,12 @@ def address(request, tmp_path):
     return (tmp_path / "report.html").as_uri()
 
 
-def test_the_first_page_fits_a_phone_and_one_sheet(visit, address):
+def test_the_first_page_fits_a_phone_and_one_sheet(visit, address, request):
     with visit(address) as page:
         assert page.evaluate("document.documentElement.scrollWidth") == 390
-        assert all(
-            table.bounding_box()["width"] <= 390 - 2 * 15
-            for table in page.locator(":has(~ h1) > table").all()
-        )
+        widths = [table.bounding_box()["width"] for table in page.locator(":has(~ h1) > table").all()]
+        assert bool(widths) == ("twelve methods" not in request.node.name)  # their table is in the appendix
+        assert all(width <= 390 - 2 * 15 for width in widths)
         page.add_style_tag(content="h1 ~ h1, h1 ~ h1 ~ * { display: none; }")
         for paper in ("A4", "Letter"):
             assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1
